@@ -1,73 +1,24 @@
-"""Runs the commands of docker-compose.yml as local processes, since a test cannot count on a Docker engine."""
-
 import gzip
 import json
 import os
-import re
-import shlex
 import signal
-import subprocess
 from contextlib import ExitStack
-from pathlib import Path
 
 import httpx
 import pytest
 import redis
-import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.samples import LEDGER, TURBINE, log, pack
-from tests.support.servers import Server, environment, precedent
-from tests.support.services import free_port, listens, process, wait_for
-
-SERVICES = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text())["services"]
-
-
-class Team:
-    def __init__(self, folder, database_url, running):
-        self.folder, self.running, self.processes = folder, running, {}
-        self.web_port, self.redis_port = free_port(), free_port()
-        declared = SERVICES["web"]["environment"]
-        local = {
-            "PRECEDENT_SECRET_KEY": os.urandom(24).hex(),
-            "PRECEDENT_DATABASE_URL": database_url,
-            "PRECEDENT_BROKER_URL": f"redis://127.0.0.1:{self.redis_port}/0",
-            "PRECEDENT_URL": f"http://127.0.0.1:{self.web_port}",
-            "PRECEDENT_JOB_LEASE_SECONDS": "5",
-            "PRECEDENT_METRICS_TOKEN": os.urandom(24).hex(),
-            "GUNICORN_CMD_ARGS": f"--bind 127.0.0.1:{self.web_port}",
-        }
-        assert local.keys() <= declared.keys()
-        defaults = {name: re.sub(r"\$\{\w+:-(.*)\}", r"\1", value) for name, value in declared.items()}
-        self.env = environment(folder / "data", **defaults | local, HOME=str(folder))
-        self.server = Server(local["PRECEDENT_URL"], self.env)
-
-    def start(self, service, *options):
-        command = [*shlex.split(SERVICES[service]["command"]), *options]
-        started = process(command, self.folder / f"{service}.log", env=self.env, cwd=self.folder, process_group=0)
-        self.processes[service] = self.running.enter_context(started)
-        return self.processes[service]
-
-    def start_redis(self):
-        self.start("redis", "--port", str(self.redis_port), "--bind", "127.0.0.1")
-        wait_for(lambda: listens(self.redis_port))
-
-    def is_healthy(self, service):
-        form, *words = SERVICES[service]["healthcheck"]["test"]
-        words = [word.replace(":8000", f":{self.web_port}").replace("$$", "$") for word in words]
-        command = ["sh", "-c", *words] if form == "CMD-SHELL" else words
-        return subprocess.run(command, env=self.env, cwd=self.folder, capture_output=True).returncode == 0
-
-    def upload(self, data):
-        status, snapshot = self.server.upload("/api/v1/snapshots", "operator.log", data)
-        assert status == 202
-        return snapshot["id"]
+from tests.support.servers import precedent
+from tests.support.services import wait_for
+from tests.support.team import Team
 
 
 @pytest.fixture(scope="module")
 def team(postgres_url, redis_server, tmp_path_factory):
     with ExitStack() as running:
-        team = Team(tmp_path_factory.mktemp("team"), postgres_url, running)
+        team = Team(tmp_path_factory.mktemp("team"), postgres_url, running, PRECEDENT_JOB_LEASE_SECONDS="5")
         assert "precedent migrate" in precedent(team.env, "rebuild").stderr
         assert not team.is_healthy("beat")
         team.start_redis()
