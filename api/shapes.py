@@ -93,3 +93,4 @@ class FileForm(serializers.Serializer[None]):
 class SnapshotForm(FileForm):
     version = serializers.CharField(required=False, help_text="The cluster's, for a snapshot that does not say.")
     case = serializers.CharField(required=False, help_text="The support case's number.")
+    group = serializers.CharField(required=False, help_text="The name of one of your groups, to restrict it to.")

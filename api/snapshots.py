@@ -37,8 +37,8 @@ def snapshots(request: Request) -> Response:
     if request.method != "POST":
         filters: dict[str, Any] = {name: request.query_params.get(name, "") for name in FILTERS}
         return http.paged(request, partial(list_snapshots, **filters))
-    file, case = http.uploaded_file(request), request.POST.get("case", "")
-    record = upload_snapshot(file, version=request.POST.get("version"), case=case, actor=caller(request).actor)
+    fields = {name: request.POST.get(name, "") for name in ("version", "case", "group")}
+    record = upload_snapshot(http.uploaded_file(request), actor=caller(request).actor, **fields)
     return http.respond(record, 202, location=f"/api/v1/snapshots/{record.id}")
 
 

@@ -17,12 +17,12 @@ from ingest.jobs.lease import remove_scratch
 from ingest.jobs.tasks import wake
 from ingest.reports import may_join
 from ingest.reports.upload import Given, unpacks_to_more
-from kb import cases, jobs, library, log
+from kb import cases, groups, jobs, library, log
 from kb.commands.snapshots import receive_snapshot, record_failure, set_case
 from kb.errors import Conflict, Invalid, TooLarge
 from kb.models import Job, SnapshotRow
 from kb.queries.activity import get_job
-from kb.queries.snapshots import Upload, get_snapshot, weighed
+from kb.queries.snapshots import Upload, find_upload, get_snapshot, weighed
 from kb.records import JobRecord, SnapshotRecord
 from kb.text import clean
 from matcher.redaction import redact
@@ -59,31 +59,34 @@ def as_uploads(files: Sequence["File[Any]"]) -> list[list["File[Any]"]]:
     return [together, *apart] if together else apart
 
 
-def upload_snapshot(file: "File[Any]", *, actor: str, version: str | None = None, case: str = "") -> SnapshotRecord:
+def upload_snapshot(
+    file: "File[Any]", *, actor: str, version: str | None = None, case: str = "", group: str = ""
+) -> SnapshotRecord:
     """Store a snapshot and queue its analysis. `version` is the cluster's, for a snapshot that does not say.
 
     The same bytes with the same `version` give the snapshot that is already there; if that failed, it is tried again.
-    It gains `case` beside the case numbers that it has.
+    It gains `case` beside the case numbers that it has. `group` is the name of one of the present reader's groups.
     """
     _check_size(file, settings.MAX_SNAPSHOT_BYTES, "PRECEDENT_MAX_SNAPSHOT_MB")
     upload = Upload(name=_name(file), version=_version(version))
     cases.numbers_in(case)  # Refuses a bad one before the file is stored.
     digest, size = _digest(file, upload.version), file.size
-    same = SnapshotRow.objects.filter(digest=digest)
-    snapshot = uuid4()
-    stored = "" if same.exists() else default_storage.save(f"snapshots/{snapshot}/upload", file)
+    snapshot, within = uuid4(), groups.id_of(group)
+    name = f"snapshots/{snapshot}/upload"
+    stored = "" if find_upload(digest, within) else default_storage.save(name, file)
     try:
         with log.writing():
-            if not same.exists():
-                receive_snapshot(snapshot, upload, digest=digest, size=size, file=stored, actor=actor)
-            row = same.get()
-            set_case(row.id, case, actor=actor, keeping=True)
-            if row.id == snapshot or get_snapshot(row.id).status == "failed":
-                jobs.enqueue(Job.Kind.ANALYSE, [str(row.id)], actor=actor)
+            within = groups.id_of(group)  # It may have been deleted meanwhile.
+            if (found := find_upload(digest, within) or snapshot) == snapshot:
+                stored = stored or default_storage.save(name, file)  # Its twin has just been moved or erased.
+                receive_snapshot(snapshot, upload, digest=digest, size=size, file=stored, group=within, actor=actor)
+            set_case(found, case, actor=actor, keeping=True)
+            if found == snapshot or get_snapshot(found).status == "failed":
+                jobs.enqueue(Job.Kind.ANALYSE, [str(found)], actor=actor)
     finally:
-        if stored and not same.filter(id=snapshot).exists():
+        if stored and not SnapshotRow.objects.filter(id=snapshot).exists():
             default_storage.delete(stored)
-    record = get_snapshot(row.id)
+    record = get_snapshot(found)
     wake()
     return record
 

@@ -78,6 +78,7 @@ HANDLERS: dict[type[events.Change], Callable[[Any, Event], object]] = {
     events.SignatureRestored: _signature_restored,
     events.SnapshotReceived: snapshot_projections.snapshot_received,
     events.CaseSet: snapshot_projections.snapshot_revised,
+    events.GroupSet: snapshot_projections.snapshot_revised,
     events.SnapshotAnalysed: snapshot_projections.snapshot_analysed,
     events.SnapshotFailed: snapshot_projections.snapshot_failed,
     events.SnapshotsChecked: snapshot_projections.snapshots_checked,

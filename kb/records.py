@@ -75,6 +75,8 @@ class SnapshotRecord(Snapshot):
     """The uploaded file's name."""
     case: str = ""
     """The support case's number, or several with commas between. Empty if none was given."""
+    group: str = ""
+    """The name of the group that it is restricted to. Empty if it is open to everyone."""
     size: int
     """Of the upload, in bytes."""
     progress: float

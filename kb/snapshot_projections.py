@@ -22,7 +22,7 @@ def snapshot_received(change: events.SnapshotReceived, event: Event) -> None:
     )
 
 
-def snapshot_revised(change: events.CaseSet | events.SnapshotRematched, event: Event) -> None:
+def snapshot_revised(change: events.CaseSet | events.GroupSet | events.SnapshotRematched, event: Event) -> None:
     _update(change)
 
 

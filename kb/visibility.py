@@ -1,15 +1,53 @@
-"""The rows that the present reader may see. Whatever is shown about snapshots is queried from these."""
+"""The rows that the present reader may see. Whatever is shown about snapshots is queried from these.
 
+Code that has named no reader sees no restricted snapshot. A query keeps the reader under which it was made.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import TypeVar
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from kb.errors import NotFound
-from kb.models import FeedbackRow, MatchRow, ProblemRow, SnapshotRow
+from kb.models import FeedbackRow, Group, MatchRow, ProblemRow, Role, SnapshotRow, Token, User
+
+Row = TypeVar("Row", MatchRow, ProblemRow, FeedbackRow)
+Reach = frozenset[UUID] | None
+"""The ids of a reader's groups, or None for one who sees everything."""
+
+_reach: ContextVar[Callable[[], Reach]] = ContextVar("reach", default=frozenset)
+
+
+def as_groups(ids: Iterable[UUID]) -> AbstractContextManager[None]:
+    """Read as a member of these groups and no other. With none, only what is open to everyone."""
+    reach = frozenset(ids)
+    return _reading(lambda: reach)
+
+
+def as_caller(who: Callable[[], object]) -> AbstractContextManager[None]:
+    """Read as a user or token. `who` is asked at the first read, by when a view has authenticated its request."""
+    return _reading(cache(lambda: _reach_of(who())))
+
+
+def unrestricted() -> AbstractContextManager[None]:
+    """For the server's own work, whose outcome is shown to nobody as it is."""
+    return _reading(lambda: None)
+
+
+def groups() -> QuerySet[Group]:
+    reach = _reach.get()()
+    return Group.objects.all() if reach is None else Group.objects.filter(id__in=reach)
 
 
 def snapshots() -> QuerySet[SnapshotRow]:
-    return SnapshotRow.objects.all()
+    reach = _reach.get()()
+    return (
+        SnapshotRow.objects.all() if reach is None else SnapshotRow.objects.filter(Q(group=None) | Q(group__in=reach))
+    )
 
 
 def snapshot(id: UUID) -> SnapshotRow:
@@ -19,12 +57,36 @@ def snapshot(id: UUID) -> SnapshotRow:
 
 
 def matches() -> QuerySet[MatchRow]:
-    return MatchRow.objects.all()
+    return _of_visible(MatchRow.objects.all())
 
 
 def problems() -> QuerySet[ProblemRow]:
-    return ProblemRow.objects.all()
+    return _of_visible(ProblemRow.objects.all())
 
 
 def feedback() -> QuerySet[FeedbackRow]:
-    return FeedbackRow.objects.all()
+    return _of_visible(FeedbackRow.objects.all())
+
+
+def _of_visible(rows: QuerySet[Row]) -> QuerySet[Row]:
+    reach = _reach.get()()
+    return rows if reach is None else rows.exclude(snapshot__in=_beyond(reach))
+
+
+def _beyond(reach: frozenset[UUID]) -> QuerySet[SnapshotRow]:
+    return SnapshotRow.objects.filter(group__isnull=False).exclude(group__in=reach)
+
+
+def _reach_of(caller: object) -> Reach:
+    if not isinstance(caller, User | Token):
+        return frozenset()
+    return None if caller.can(Role.ADMIN) else frozenset(caller.groups.values_list("id", flat=True))
+
+
+@contextmanager
+def _reading(reach: Callable[[], Reach]) -> Iterator[None]:
+    token = _reach.set(reach)
+    try:
+        yield
+    finally:
+        _reach.reset(token)

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from django.http import HttpRequest, HttpResponse
 
-from kb import log, metrics
+from kb import log, metrics, visibility
 from precedent.logs import route_of
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -25,6 +25,16 @@ def observe(get_response: View) -> View:
             _record(request, response.status_code, time.monotonic() - start)
         response["X-Request-ID"] = identifier
         return response
+
+    return middleware
+
+
+def read_as_caller(get_response: View) -> View:
+    """Show each request only the snapshots that its token or user may see."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        with visibility.as_caller(lambda: getattr(request, "auth", None) or request.user):
+            return get_response(request)
 
     return middleware
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from uuid import UUID
 
-from kb import cases, content, events, log, visibility
+from kb import cases, content, events, groups, log, visibility
 from kb.library import Signatures
 from kb.models import Content, Event, MatchRow, SnapshotRow
 from kb.queries.snapshots import Checks, Upload
@@ -14,10 +14,14 @@ from matcher.results import Coverage, Match, Problem, Result, Snapshot, is_open
 from matcher.timeline import Timeline
 
 
-def receive_snapshot(snapshot: UUID, upload: Upload, *, digest: str, size: int, file: str, actor: str) -> None:
+def receive_snapshot(
+    snapshot: UUID, upload: Upload, *, digest: str, size: int, file: str, actor: str, group: UUID | None = None
+) -> None:
     with log.writing():
         ref = content.put(events.snapshot_stream(snapshot), upload)
-        change = events.SnapshotReceived(snapshot=snapshot, digest=digest, size=size, file=file, upload_ref=ref)
+        change = events.SnapshotReceived(
+            snapshot=snapshot, digest=digest, size=size, file=file, upload_ref=ref, group=group
+        )
         log.append(change, actor=actor, expected_version=0)
 
 
@@ -34,6 +38,13 @@ def set_case(snapshot: UUID, text: str, *, actor: str, keeping: bool = False) ->
             content.erase(event.payload["case_ref"] for event in earlier)
         ref = content.put_guessable(stream, numbers) if numbers else ""
         log.append(events.CaseSet(snapshot=snapshot, case_ref=ref), actor=actor)
+
+
+def set_group(snapshot: UUID, name: str, *, actor: str) -> None:
+    """Restrict a snapshot to one of the reader's groups or, with an empty name, open it to everyone."""
+    with log.writing():
+        if visibility.snapshot(snapshot).group != (group := groups.id_of(name)):
+            log.append(events.GroupSet(snapshot=snapshot, group=group), actor=actor)
 
 
 def record_failure(snapshot: UUID, failed: Snapshot, *, actor: str) -> None:

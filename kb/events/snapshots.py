@@ -24,6 +24,13 @@ class SnapshotReceived(SnapshotChange):
     size: int
     file: str
     upload_ref: Ref
+    group: UUID | None = None
+
+
+class GroupSet(SnapshotChange):
+    """The group that the snapshot is restricted to from now on. With none, it is open to everyone."""
+
+    group: UUID | None
 
 
 class CaseSet(SnapshotChange):

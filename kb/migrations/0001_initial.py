@@ -344,7 +344,13 @@ class Migration(migrations.Migration):
             name="SnapshotRow",
             fields=[
                 ("id", models.UUIDField(primary_key=True, serialize=False)),
-                ("digest", models.CharField(max_length=64, unique=True)),
+                ("digest", models.CharField(db_index=True, max_length=64)),
+                (
+                    "group",
+                    models.UUIDField(
+                        db_index=True, help_text="The id of the group that it is restricted to.", null=True
+                    ),
+                ),
                 ("size", models.BigIntegerField()),
                 ("upload_ref", models.CharField(max_length=64)),
                 ("status", models.CharField(max_length=16)),
@@ -429,6 +435,16 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.DO_NOTHING, related_name="feedback", to="kb.snapshotrow"
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Group",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("name", models.CharField(max_length=64, unique=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("users", models.ManyToManyField(related_name="groups", to=settings.AUTH_USER_MODEL)),
+                ("tokens", models.ManyToManyField(related_name="groups", to="kb.token")),
             ],
         ),
         migrations.AddIndex(

@@ -1,5 +1,6 @@
 from kb.models.accounts import Role, SignInLink, Token, User
 from kb.models.feeds import FeedRow
+from kb.models.groups import Group
 from kb.models.jobs import Job
 from kb.models.lineage import LineageRow
 from kb.models.log import Content, Event, Follower
@@ -14,6 +15,7 @@ __all__ = [
     "FeedRow",
     "FeedbackRow",
     "Follower",
+    "Group",
     "IssueRow",
     "Job",
     "KinRow",

@@ -53,6 +53,15 @@ def get_snapshots(ids: Iterable[UUID]) -> dict[UUID, SnapshotRecord]:
     return {record.id: record for record in records_of(visibility.snapshots().filter(id__in=list(ids)))}
 
 
+def find_upload(digest: str, group: UUID | None) -> UUID | None:
+    """The snapshot that these bytes are already, in that group.
+
+    With no group named, a restricted one that the reader sees will do, so that sending it again does not open it.
+    """
+    same = visibility.snapshots().filter(digest=digest).order_by("position").values_list("id", flat=True)
+    return same.filter(group=group).first() or (None if group else same.first())
+
+
 def list_snapshots(*, offset: int = 0, limit: int = 50, **filters: str) -> list[SnapshotRecord]:
     """The newest upload first."""
     page = _filtered(**filters).order_by("-position").values_list("id", flat=True)[offset : offset + limit]
@@ -175,6 +184,7 @@ def records_of(rows: QuerySet[SnapshotRow]) -> list[SnapshotRecord]:
     problems = standing.unexplained_problems().filter(snapshot__in=page)
     unexplained = dict(problems.values_list("snapshot").annotate(n=Count("*")))
     stored = content.get_many(ref for row in page for ref in (row.upload_ref, row.snapshot_ref, row.case_ref))
+    names = dict(visibility.groups().values_list("id", "name"))
     last_change = library.last_change()
     behind = {row.id for row in page if row.status in ANALYSED and row.checked_through < last_change}
     causes = rematches.causes() if behind else {}
@@ -184,6 +194,7 @@ def records_of(rows: QuerySet[SnapshotRow]) -> list[SnapshotRecord]:
             id=row.id,
             name=stored[row.upload_ref]["name"],
             case=cases.shown(stored.get(row.case_ref)),
+            group=names.get(row.group, str(row.group)) if row.group else "",
             size=row.size,
             strong_matches=counts[row.id, "strong"],
             possible_matches=counts[row.id, "possible"],
