@@ -6,6 +6,7 @@ from django.core.files.storage import default_storage
 
 from ingest.evidence import candidates
 from ingest.snapshots.errors import Unreadable
+from kb import visibility
 from kb.commands.feedback import record_feedback
 from kb.errors import Invalid, NotFound
 from kb.examples import Reproduction, fault_of, reproductions
@@ -33,11 +34,11 @@ def give_feedback(snapshot: UUID, key: str, decision: Decision, reason: str = ""
     reason = _checked(reason, decision)
     issue = get_row(key)
     match = next((match for match in get_result(snapshot).matches if match.issue.key == issue.key), None)
-    row = SnapshotRow.objects.get(id=snapshot)
+    row = visibility.snapshot(snapshot)
     if match:
         revision = _revision_matched(issue.key, row)
         number, revision_of, made = revision.number, issue.key, _reproduce(match, revision.signature, row)
-    elif earlier := reproductions(issue.feedback.filter(snapshot=snapshot)):
+    elif earlier := reproductions(visibility.feedback().filter(issue=issue, snapshot=snapshot)):
         [(before, made)] = earlier.items()
         number, revision_of = before.revision, before.revision_of
     else:
@@ -74,7 +75,7 @@ def _revision_matched(key: str, snapshot: SnapshotRow) -> Revision:
 
 def _reproduce(match: Match, signature: Signature | None, snapshot: SnapshotRow) -> Reproduction:
     # As it was found: a demotion lowers what is shown, not what the signature does.
-    is_strong = snapshot.matches.filter(issue=match.issue.key, confidence="strong").exists()
+    is_strong = visibility.matches().filter(snapshot=snapshot, issue=match.issue.key, confidence="strong").exists()
     try:
         for example in candidates(match.evidence, lambda: default_storage.open(snapshot.file)):
             example = example.model_copy(update={"expect": "strong" if is_strong else "match"})

@@ -95,9 +95,10 @@ def cancel_analysis(snapshot: UUID, *, actor: str) -> SnapshotRecord:
     """The snapshot becomes failed, and keeps its upload. Raises Conflict unless it is queued or running."""
     cause = f"{CANCELLED} by {actor}."
     with log.writing():
+        status = get_snapshot(snapshot).status
         stopped = jobs.cancel(Job.objects.filter(kind=Job.Kind.ANALYSE, subject=str(snapshot)), cause)
         if not stopped:
-            raise Conflict(f"There is no analysis to cancel: the snapshot is {get_snapshot(snapshot).status}.")
+            raise Conflict(f"There is no analysis to cancel: the snapshot is {status}.")
         record_failure(snapshot, Snapshot(kind="unknown", status="failed", error=cause), actor=actor)
     for job in stopped:
         remove_scratch(job)

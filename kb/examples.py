@@ -43,12 +43,15 @@ def reproductions(feedback: Iterable[FeedbackRow]) -> dict[FeedbackRow, Reproduc
 
 
 def examples_of(key: str) -> dict[FeedbackRow, Example]:
-    found = reproductions(FeedbackRow.objects.filter(issue=key).order_by("position"))
+    found = reproductions(visibility.feedback().filter(issue=key).order_by("position"))
     return {row: reproduction.example for row, reproduction in found.items() if reproduction.example}
 
 
 def broken_by(signature: Signature, issue: Issue) -> list[str]:
-    """The faults of a new signature on the examples that the issue's present one passes."""
+    """The faults of a new signature on the examples that the issue's present one passes.
+
+    Only those that the editor may see: even a bare refusal would tell them what a restricted snapshot holds.
+    """
     return [
         fault
         for example in examples_of(issue.key).values()

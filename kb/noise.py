@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from django.db.models import Count, F
 
-from kb.models import IssueRow, MatchRow, SnapshotRow
+from kb import visibility
+from kb.models import IssueRow
 from matcher.results import Check, Match
 
 MIN_CLUSTERS = 8
@@ -14,18 +15,22 @@ CONDITION = "rare among this site's clusters"
 
 def count_clusters() -> int:
     """Snapshots with no cluster id, such as plain logs, say nothing about how many clusters there are."""
-    return SnapshotRow.objects.exclude(cluster="").values("cluster").distinct().count()
+    return visibility.snapshots().exclude(cluster="").values("cluster").distinct().count()
 
 
 def noisy(clusters: int) -> dict[str, int]:
     """For each signature that should be demoted, the number of clusters on which it is a strong match."""
     if clusters < MIN_CLUSTERS:
         return {}
-    strong = MatchRow.objects.exclude(snapshot__cluster="").filter(
-        confidence="strong",
-        issue__derivation_version__isnull=False,
-        # A revision does not answer for the matches of the one before it.
-        snapshot__checked_through__gte=F("issue__signature_position"),
+    strong = (
+        visibility.matches()
+        .exclude(snapshot__cluster="")
+        .filter(
+            confidence="strong",
+            issue__derivation_version__isnull=False,
+            # A revision does not answer for the matches of the one before it.
+            snapshot__checked_through__gte=F("issue__signature_position"),
+        )
     )
     counted = strong.values("issue").annotate(matched=Count("snapshot__cluster", distinct=True))
     return dict(counted.filter(matched__gt=clusters // 2).values_list("issue", "matched"))

@@ -13,7 +13,7 @@ from uuid import uuid4
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from kb import jobs, library, log
+from kb import jobs, library, log, visibility
 from kb.models import IssueRow, Job, SnapshotRow
 from kb.text import clean
 from matcher.model import Model
@@ -41,8 +41,10 @@ class RematchRecord(Model):
     finished_at: datetime | None
 
 
+@visibility.unrestricted()
 def behind() -> QuerySet[SnapshotRow]:
-    return SnapshotRow.objects.filter(status__in=ANALYSED, checked_through__lt=library.last_change())
+    """Restricted ones too, whoever starts the rematch."""
+    return visibility.snapshots().filter(status__in=ANALYSED, checked_through__lt=library.last_change())
 
 
 def queue_all(*, actor: str) -> None:
@@ -88,7 +90,9 @@ def end_batch(job: Job, errors: dict[str, str]) -> None:
 
 
 def cancel(cause: str) -> bool:
-    return bool(jobs.cancel(_batches(), cause))
+    """False if none is under way for the snapshots that the reader sees."""
+    is_under_way = any(job.status in UNFINISHED for job in _batches_without(visibility.hidden_ids()))
+    return is_under_way and bool(jobs.cancel(_batches(), cause))
 
 
 def causes() -> dict[str, str]:
@@ -103,14 +107,16 @@ def causes() -> dict[str, str]:
 
 
 def get_rematch() -> RematchRecord:
-    batches, failed = list(_batches()), causes()
-    unchecked = {str(pk) for pk in behind().values_list("id", flat=True)}
+    """As far as it concerns the snapshots that the reader sees."""
+    hidden = visibility.hidden_ids()
+    batches, failed = _batches_without(hidden), causes()
+    unchecked = {str(pk) for pk in behind().values_list("id", flat=True)} - hidden
     left_behind = len(unchecked & failed.keys())
     waiting = len(unchecked) - left_behind
     is_queued = any(job.status in UNFINISHED for job in batches)
     # Until a new rematch is queued, the batches are those of the one before.
     covered = {pk for job in batches for pk in job.arguments["snapshots"]} if is_queued or not waiting else set()
-    total = len(covered | unchecked)
+    total = len(covered - hidden | unchecked)
     is_cancelled = any(job.outcome.get("cancelled") for job in batches)
     return RematchRecord(
         status="running" if waiting else "done" if not left_behind else "cancelled" if is_cancelled else "partial",
@@ -124,6 +130,10 @@ def get_rematch() -> RematchRecord:
 
 def _batches() -> QuerySet[Job]:
     return Job.objects.filter(kind=Job.Kind.REMATCH, subject__startswith="batch-")
+
+
+def _batches_without(hidden: set[str]) -> list[Job]:
+    return [job for job in _batches() if not hidden.issuperset(job.arguments["snapshots"])]
 
 
 def _split(snapshots: list[str], checked_through: int) -> Iterator[list[str]]:

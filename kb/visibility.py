@@ -10,10 +10,11 @@ from functools import cache
 from typing import TypeVar
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import CharField, Q, QuerySet, Value
+from django.db.models.functions import Cast, Concat, Replace
 
 from kb.errors import NotFound
-from kb.models import FeedbackRow, Group, MatchRow, ProblemRow, Role, SnapshotRow, Token, User
+from kb.models import Event, FeedbackRow, Group, MatchRow, ProblemRow, Role, SnapshotRow, Token, User
 
 Row = TypeVar("Row", MatchRow, ProblemRow, FeedbackRow)
 Reach = frozenset[UUID] | None
@@ -33,21 +34,26 @@ def as_caller(who: Callable[[], object]) -> AbstractContextManager[None]:
     return _reading(cache(lambda: _reach_of(who())))
 
 
-def unrestricted() -> AbstractContextManager[None]:
+@contextmanager
+def unrestricted() -> Iterator[None]:
     """For the server's own work, whose outcome is shown to nobody as it is."""
-    return _reading(lambda: None)
+    with _reading(lambda: None):
+        yield
+
+
+def present_reach() -> Reach:
+    """Readers with the same reach see the same, so a cache of what was read can be kept by it."""
+    return _reach.get()()
 
 
 def groups() -> QuerySet[Group]:
-    reach = _reach.get()()
+    reach = present_reach()
     return Group.objects.all() if reach is None else Group.objects.filter(id__in=reach)
 
 
 def snapshots() -> QuerySet[SnapshotRow]:
-    reach = _reach.get()()
-    return (
-        SnapshotRow.objects.all() if reach is None else SnapshotRow.objects.filter(Q(group=None) | Q(group__in=reach))
-    )
+    reach, rows = present_reach(), SnapshotRow.objects.all()
+    return rows if reach is None else rows.filter(Q(group=None) | Q(group__in=reach))
 
 
 def snapshot(id: UUID) -> SnapshotRow:
@@ -68,13 +74,25 @@ def feedback() -> QuerySet[FeedbackRow]:
     return _of_visible(FeedbackRow.objects.all())
 
 
+def events(rows: QuerySet[Event]) -> QuerySet[Event]:
+    """Less the streams of hidden snapshots. `SnapshotsChecked` may still name some."""
+    # PostgreSQL writes a UUID with hyphens, and SQLite without.
+    streams = _hidden().values_list(Concat(Value("snapshot:"), Replace(Cast("id", CharField()), Value("-"))))
+    return rows.alias(bare_stream=Replace("stream", Value("-"))).exclude(bare_stream__in=streams)
+
+
+def hidden_ids() -> set[str]:
+    """For striking snapshots out of a list that a job or an event holds."""
+    return set(map(str, _hidden().values_list("id", flat=True)))
+
+
 def _of_visible(rows: QuerySet[Row]) -> QuerySet[Row]:
-    reach = _reach.get()()
-    return rows if reach is None else rows.exclude(snapshot__in=_beyond(reach))
+    return rows.exclude(snapshot__in=_hidden())
 
 
-def _beyond(reach: frozenset[UUID]) -> QuerySet[SnapshotRow]:
-    return SnapshotRow.objects.filter(group__isnull=False).exclude(group__in=reach)
+def _hidden() -> QuerySet[SnapshotRow]:
+    reach, restricted = present_reach(), SnapshotRow.objects.filter(group__isnull=False)
+    return restricted.none() if reach is None else restricted.exclude(group__in=reach)
 
 
 def _reach_of(caller: object) -> Reach:

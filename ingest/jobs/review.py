@@ -4,7 +4,7 @@ from itertools import takewhile
 
 from django.db.models import QuerySet
 
-from kb import events, log, noise
+from kb import events, log, noise, visibility
 from kb.examples import examples_of, fault_of
 from kb.models import Event, FeedbackRow, IssueRow
 from kb.queries.issues import get_revisions
@@ -13,12 +13,13 @@ from matcher.signatures import Example
 
 FOLLOWER = "review"
 ACTOR = "precedent"
-NEW_MATCHES = [events.SnapshotAnalysed.__name__, events.SnapshotsChecked.__name__]
+NEW_MATCHES = [kind.__name__ for kind in (events.SnapshotAnalysed, events.SnapshotsChecked, events.GroupSet)]
 NEW_TESTS = [
     kind.__name__ for kind in (events.SignatureRevised, events.IssueMerged, events.FamilyFormed, events.MatchConfirmed)
 ]
 
 
+@visibility.unrestricted()
 def follow() -> None:
     position = log.head()
     unread = log.unread_by(FOLLOWER).filter(position__lte=position)
@@ -34,8 +35,9 @@ def follow() -> None:
 
 
 def _demote_noise() -> None:
-    clusters = noise.count_clusters()
-    noisy = noise.noisy(clusters)
+    with visibility.as_groups([]):  # Everyone is shown a demotion and its counts.
+        clusters = noise.count_clusters()
+        noisy = noise.noisy(clusters)
     for row in IssueRow.objects.filter(demotion__isnull=False).exclude(key__in=noisy).order_by("key"):
         log.append(events.SignatureRestored(issue=row.key), actor=ACTOR)
     for row in IssueRow.objects.filter(demotion__isnull=True, key__in=noisy).order_by("key"):
@@ -48,7 +50,7 @@ def _demote_noise() -> None:
 def _to_test(unread: QuerySet[Event]) -> list[IssueRow]:
     payloads = unread.filter(type__in=NEW_TESTS).values_list("payload", flat=True)
     changed = {payload.get("into", payload["issue"]) for payload in payloads}
-    judged = set(FeedbackRow.objects.values_list("issue", flat=True)) if changed else set()
+    judged = set(visibility.feedback().values_list("issue", flat=True)) if changed else set()
     return list(IssueRow.objects.filter(key__in=changed & judged).order_by("key"))
 
 
@@ -71,7 +73,7 @@ def _once_passed(row: FeedbackRow, example: Example, revisions: list[Revision]) 
 
 def _flag_examples(issue: IssueRow, broken: dict[int, bool]) -> None:
     """If the signature has changed since it was tested, that event is yet to be read."""
-    for row in FeedbackRow.objects.filter(position__in=broken, issue=issue, issue__revision=issue.revision):
+    for row in visibility.feedback().filter(position__in=broken, issue=issue, issue__revision=issue.revision):
         if broken[row.position] and not row.is_broken:
             change = events.ExampleBroken(snapshot=row.snapshot_id, issue=issue.key, revision=issue.revision)
             log.append(change, actor=ACTOR)

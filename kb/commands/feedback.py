@@ -2,10 +2,9 @@
 
 from uuid import UUID
 
-from kb import content, events, log
+from kb import content, events, log, visibility
 from kb.errors import Conflict
 from kb.examples import Reproduction
-from kb.models import FeedbackRow
 from kb.queries.feedback import get_feedback_row
 from kb.queries.issues import get_row
 from matcher.results import Decision
@@ -30,6 +29,7 @@ def record_feedback(
     """Saying the same again adds nothing."""
     owner = events.snapshot_stream(snapshot)
     with log.writing():
+        visibility.snapshot(snapshot)
         if get_row(key).key != key:
             raise Conflict(f"{key} has just been merged into another issue. Look at the match again.")
         said = {
@@ -40,7 +40,7 @@ def record_feedback(
             "reason_ref": content.put(owner, reason),
             "example_ref": content.put(owner, reproduction),
         }
-        if not FeedbackRow.objects.filter(**said, decision=decision, actor=actor).exists():
+        if not visibility.feedback().filter(**said, decision=decision, actor=actor).exists():
             log.append(EVENTS[decision].model_validate(said), actor=actor)
 
 

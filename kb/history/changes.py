@@ -28,7 +28,7 @@ class SnapshotEntry(Model):
 def list_changes(snapshot: UUID, *, offset: int = 0, limit: int = 50) -> list[SnapshotEntry]:
     """The newest first."""
     row = visibility.snapshot(snapshot)
-    keys = list(row.matches.values_list("issue", flat=True))
+    keys = list(visibility.matches().filter(snapshot=row).values_list("issue", flat=True))
     streams = [*map(events.issue_stream, keys), *map(events.standing_stream, keys)]
     wanted = Q(stream=events.snapshot_stream(snapshot)) | Q(stream__in=streams, at__gt=row.uploaded_at)
     # Sorted here: asked for the newest few, a database would sooner walk the whole log backwards.
@@ -60,6 +60,8 @@ def _summary(event: Event, stored: dict[str, Any]) -> str:
             return "Erased the case number"
         case events.CaseSet(case_ref=ref):
             return f"Set the case to {cases.shown(stored[ref])}" if ref in stored else "Set a case number, since erased"
+        case events.GroupSet(group=group):
+            return "Restricted to a group" if group else "Opened to everyone"
         case events.MatchFound(confidence=confidence, revision=revision, retroactive=retroactive):
             return f"{confidence.capitalize()} match with revision {revision}{', in a rematch' if retroactive else ''}"
         case events.MatchWithdrawn():

@@ -2,14 +2,15 @@
 
 from uuid import UUID
 
-from kb import log
+from kb import events, log, visibility
 from kb.errors import NotFound
-from kb.models import Job
+from kb.models import Event, Job
 from kb.records import EventRecord, JobRecord
 
 
 def get_job(job: UUID) -> JobRecord:
-    if row := Job.objects.filter(id=job).first():
+    row = Job.objects.filter(id=job).first()
+    if row and visibility.hidden_ids().isdisjoint([row.subject, *row.arguments.get("snapshots", [])]):
         return _job_record(row)
     raise NotFound(f"There is no job {job}.")
 
@@ -20,23 +21,38 @@ def list_jobs(*, offset: int = 0, limit: int = 50) -> list[JobRecord]:
 
 
 def list_events(*, after: int = 0, limit: int = 50) -> list[EventRecord]:
-    records = []
-    for event in log.after(after)[:limit]:
-        change = log.change_of(event)
-        records.append(
-            EventRecord(
-                position=event.position,
-                stream=event.stream,
-                version=event.version,
-                type=event.type,
-                schema_version=change.SCHEMA,
-                payload=change.model_dump(mode="json"),
-                actor=event.actor,
-                at=event.at,
-                request_id=event.request_id,
-            )
-        )
-    return records
+    """Those of hidden snapshots are left out, and do not count towards the limit."""
+    records: list[EventRecord] = []
+    while len(records) < limit:
+        page = list(visibility.events(log.after(after))[:limit])
+        hidden = visibility.hidden_ids()
+        records += [_event_record(event, change) for event in page if (change := _without(hidden, event))]
+        if len(page) < limit:
+            break
+        after = page[-1].position
+    return records[:limit]
+
+
+def _without(hidden: set[str], event: Event) -> events.Change | None:
+    change = log.change_of(event)
+    if not isinstance(change, events.SnapshotsChecked):
+        return change
+    seen = [snapshot for snapshot in change.snapshots if str(snapshot) not in hidden]
+    return change.model_copy(update={"snapshots": seen}) if seen else None
+
+
+def _event_record(event: Event, change: events.Change) -> EventRecord:
+    return EventRecord(
+        position=event.position,
+        stream=event.stream,
+        version=event.version,
+        type=event.type,
+        schema_version=change.SCHEMA,
+        payload=change.model_dump(mode="json"),
+        actor=event.actor,
+        at=event.at,
+        request_id=event.request_id,
+    )
 
 
 def _job_record(job: Job) -> JobRecord:

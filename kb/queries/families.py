@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, cast
 
-from kb import content
+from kb import content, visibility
 from kb.composition import among, keys_of, members_of
-from kb.models import FeedbackRow, IssueRow, KinRow
+from kb.models import IssueRow, KinRow
 from kb.queries.issues import get_row
 from matcher.families import Member, combine
 from matcher.issues import Fix, Issue
@@ -126,7 +126,7 @@ def _derived_set_aside(key: str, reported: Issue, issue: Issue, curated: list[st
 
 
 def _feedback_set_aside(keys: list[str]) -> Iterator[str]:
-    rows = among(FeedbackRow.objects.filter(issue=None).select_related("snapshot"), "revision_of", keys)
+    rows = among(visibility.feedback().filter(issue=None).select_related("snapshot"), "revision_of", keys)
     stored = content.get_many(ref for row in rows for ref in (row.reason_ref, row.snapshot.upload_ref))
     for row in sorted(rows, key=lambda row: row.position):
         if upload := stored.get(row.snapshot.upload_ref):

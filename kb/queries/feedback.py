@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.db.models import Count, Q, QuerySet
 
-from kb import content, examples, noise
+from kb import content, examples, noise, visibility
 from kb.errors import NotFound
 from kb.models import FeedbackRow, IssueRow
 from kb.queries.issues import flags_of, get_row
@@ -14,14 +14,14 @@ from matcher.signatures import Example, Signature
 
 def get_feedback_row(snapshot: UUID, key: str) -> FeedbackRow:
     issue = get_row(key)
-    if row := issue.feedback.filter(snapshot=snapshot).first():
+    if row := visibility.feedback().filter(issue=issue, snapshot=snapshot).first():
         return row
     raise NotFound(f"There is no feedback on {issue.key} in snapshot {snapshot}.")
 
 
 def get_feedback(snapshot: UUID, key: str) -> FeedbackDetail:
     row = get_feedback_row(snapshot, key)
-    for detail in _details(get_row(key), FeedbackRow.objects.filter(position=row.position)):
+    for detail in _details(get_row(key), visibility.feedback().filter(position=row.position)):
         return detail
     raise NotFound(f"The feedback on {row.issue_id} in snapshot {snapshot} is gone.")
 
@@ -29,15 +29,14 @@ def get_feedback(snapshot: UUID, key: str) -> FeedbackDetail:
 def get_record(key: str) -> SignatureRecord:
     row = get_row(key)
     signature = row.issue().signature or Signature()
-    feedback = [
-        FeedbackRecord(**detail.model_dump(exclude={"example"})) for detail in _details(row, row.feedback.all())
-    ]
-    known = ~Q(snapshot__cluster="")
+    details = _details(row, visibility.feedback().filter(issue=row))
+    feedback = [FeedbackRecord(**detail.model_dump(exclude={"example"})) for detail in details]
+    matches, known = visibility.matches().filter(issue=row), ~Q(snapshot__cluster="")
     return SignatureRecord(
         revision=row.revision,
         flags=flags_of(row),
         clusters=noise.count_clusters(),
-        **row.matches.aggregate(
+        **matches.aggregate(
             clusters_matched=Count("snapshot__cluster", distinct=True, filter=known),
             clusters_matched_strongly=Count("snapshot__cluster", distinct=True, filter=known & Q(confidence="strong")),
             snapshots_matched=Count("snapshot"),
@@ -52,7 +51,7 @@ def get_record(key: str) -> SignatureRecord:
 def _details(issue: IssueRow, feedback: QuerySet[FeedbackRow]) -> list[FeedbackDetail]:
     found = examples.reproductions(feedback.select_related("snapshot").order_by("-position"))
     stored = content.get_many(ref for row in found for ref in (row.reason_ref, row.snapshot.upload_ref))
-    matching = set(issue.matches.values_list("snapshot", flat=True))
+    matching = set(visibility.matches().filter(issue=issue).values_list("snapshot", flat=True))
     signature = issue.issue().signature
     return [
         FeedbackDetail(

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from django.db.models import F, Prefetch, Q, QuerySet
+from django.db.models import F, Prefetch, Q, QuerySet, prefetch_related_objects
 
-from kb import content, events, log, noise
+from kb import content, events, log, noise, visibility
 from kb.composition import among, keys_of, reports_of
 from kb.errors import NotFound
 from kb.history.edits import values_set_by
-from kb.models import Event, FeedbackRow, IssueRow, KinRow, ReportRow
+from kb.models import Event, IssueRow, KinRow, ReportRow
 from kb.records import Flag, HistoryEntry, IssueRecord, ReportRecord, Revision
 from kb.text import clean
 from matcher import derive
@@ -89,8 +89,10 @@ def count_outdated() -> int:
 
 
 def flags_of(row: IssueRow) -> list[Flag]:
+    if not hasattr(row, "broken"):
+        prefetch_related_objects([row], _broken())
     flags = [Flag(kind="demoted", reason=noise.reason(**row.demotion))] if row.demotion else []
-    if broken := sum(feedback.is_broken for feedback in row.feedback.all()):
+    if broken := len(vars(row)["broken"]):
         examples = "an example" if broken == 1 else f"{broken} examples"
         reason = f"Revision {row.revision} fails {examples} from feedback that an earlier signature passed."
         flags.append(Flag(kind="broken_example", reason=reason))
@@ -160,12 +162,15 @@ def get_revisions(key: str) -> list[Revision]:
 
 
 def _standing() -> QuerySet[IssueRow]:
-    broken = Prefetch("feedback", FeedbackRow.objects.filter(is_broken=True))
-    return IssueRow.objects.filter(merged_into="").prefetch_related("reports", broken)
+    return IssueRow.objects.filter(merged_into="").prefetch_related("reports", _broken())
+
+
+def _broken() -> "Prefetch[str]":
+    return Prefetch("feedback", visibility.feedback().filter(is_broken=True), to_attr="broken")
 
 
 def _flagged() -> QuerySet[IssueRow]:
-    broken = FeedbackRow.objects.filter(is_broken=True).values("issue")
+    broken = visibility.feedback().filter(is_broken=True).values("issue")
     return _standing().filter(Q(demotion__isnull=False) | Q(key__in=broken))
 
 

@@ -98,7 +98,7 @@ def get_result(snapshot: UUID) -> Result:
     """
     record = get_analysed(snapshot)
     row = visibility.snapshot(snapshot)
-    found = list(row.matches.filter(issue__merged_into="").select_related("issue"))
+    found = list(visibility.matches().filter(snapshot=row, issue__merged_into="").select_related("issue"))
     stored = content.get_many([row.problems_ref, row.checks_ref, *(match.finding_ref for match in found)])
     facts = Snapshot(**{name: getattr(record, name) for name in Snapshot.model_fields})
     checks = Checks.model_validate(stored[row.checks_ref])
@@ -160,7 +160,7 @@ def list_sightings(key: str, *, offset: int = 0, limit: int = 50) -> list[Sighti
 
 
 def _feedback_on(snapshot: SnapshotRow) -> dict[str, Feedback]:
-    rows = list(snapshot.feedback.all())
+    rows = list(visibility.feedback().filter(snapshot=snapshot))
     reasons = content.get_many(row.reason_ref for row in rows)
     return {
         row.issue_id: Feedback(decision=row.decision, reason=reasons[row.reason_ref], actor=row.actor, at=row.at)

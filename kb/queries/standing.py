@@ -5,12 +5,11 @@ from typing import Any
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, Value, When
 
 from kb import visibility
-from kb.models import FeedbackRow
 
 
 def matches() -> QuerySet[Any]:
     """Rows of matches, each with the `decision` on it and its `standing`: strong, possible or rejected."""
-    feedback = FeedbackRow.objects.filter(snapshot=OuterRef("snapshot"), issue=OuterRef("issue"))
+    feedback = visibility.feedback().filter(snapshot=OuterRef("snapshot"), issue=OuterRef("issue"))
     judged = visibility.matches().filter(issue__merged_into="").annotate(decision=Subquery(feedback.values("decision")))
     standing = Case(
         When(decision="rejected", then=Value("rejected")),

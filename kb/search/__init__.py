@@ -7,6 +7,7 @@ from typing import get_args
 from pydantic_core import from_json
 from tantivy import Document, Occur, Query, Searcher
 
+from kb import visibility
 from kb.feeds import RiskRecord, find_risk
 from kb.queries.issues import all_flags, find_row, get_issue, get_issues
 from kb.records import Flag, IssueRecord
@@ -82,10 +83,18 @@ def get_issue_or_risk(key: str) -> IssueRecord | RiskRecord:
     return risk or get_issue(key)
 
 
-@lru_cache(maxsize=1)
 def _flags(searcher: Searcher) -> dict[str, list[Flag]]:
-    """A flag is no change to its issue, so the index holds none. Every event brings a new searcher."""
-    return all_flags()
+    """A flag is no change to its issue, so the index holds none. A broken example is shown only with its snapshot."""
+    known, reach = _flags_by_reach(searcher), visibility.present_reach()
+    if reach not in known:
+        known[reach] = all_flags()
+    return known[reach]
+
+
+@lru_cache(maxsize=1)
+def _flags_by_reach(searcher: Searcher) -> dict[visibility.Reach, dict[str, list[Flag]]]:
+    """Every event brings a new searcher."""
+    return {}
 
 
 def _read(searcher: Searcher, text: str) -> Reading:

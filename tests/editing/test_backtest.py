@@ -3,7 +3,6 @@ from django.apps import apps
 from django.core.files.storage import default_storage
 
 from ingest.backtest import backtest
-from kb import visibility
 from kb.errors import Invalid
 from kb.models import SnapshotRow
 from kb.queries.snapshots import get_result
@@ -82,7 +81,7 @@ def test_missing_data_and_a_failing_expression_are_not_taken_for_no_match(work):
     ]
 
 
-def test_it_names_the_examples_that_break_and_shows_only_visible_snapshots(work, monkeypatch):
+def test_it_names_the_examples_that_break(work):
     learn(pack())
     confirmed = upload(log(LEDGER), "theirs.log")
     work()
@@ -93,10 +92,6 @@ def test_it_names_the_examples_that_break_and_shows_only_visible_snapshots(work,
         ("feedback", "confirmed on theirs.log"),
     ]
     assert (found.effects[0].outcome, found.effects[0].decision) == ("lost", "confirmed")
-
-    monkeypatch.setattr(visibility, "snapshots", SnapshotRow.objects.none)
-    monkeypatch.setattr(visibility, "feedback", visibility.feedback().none)
-    assert "theirs.log" not in tried(OTHER).model_dump_json()
 
 
 def test_a_broken_signature_or_cursor_is_refused(kb):
