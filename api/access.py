@@ -7,6 +7,7 @@ from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
 from kb import accounts
+from kb.errors import Invalid
 from kb.models import Role, Token, User
 
 
@@ -15,9 +16,10 @@ class BearerAuthentication(BaseAuthentication):
         scheme, _, secret = get_authorization_header(request).decode("latin-1").partition(" ")
         if scheme.lower() != "bearer":
             return None
-        if token := accounts.find_token(secret.strip()):
-            return AnonymousUser(), token
-        raise AuthenticationFailed("This token is not known. `precedent token create NAME` makes one.")
+        try:
+            return AnonymousUser(), accounts.use_token(secret.strip())
+        except Invalid as refusal:
+            raise AuthenticationFailed(str(refusal)) from refusal
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"

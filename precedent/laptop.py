@@ -39,6 +39,7 @@ def serve(listener: socket.socket, *, ready: Callable[[], None]) -> None:
         max_request_body_size=2 * settings.MAX_SNAPSHOT_BYTES,
         recv_bytes=1 << 20,
         ident="Precedent",
+        clear_untrusted_proxy_headers=False,  # the settings say which are trusted
     )
     # Jobs are claimed from the database, so prefetching is harmless; without it this transport waits between tasks.
     app.conf.update(task_acks_late=False, worker_prefetch_multiplier=0)

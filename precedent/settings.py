@@ -1,14 +1,16 @@
 """Settings of both profiles. PRECEDENT_DATABASE_URL selects the team's; docs/deployment.md lists the variables."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
+from django.conf import global_settings
 from django.core.exceptions import ImproperlyConfigured
 
-from precedent import environment
+from precedent import environment, oidc_settings
 
 
 def _number(name: str, default: int) -> int:
@@ -23,6 +25,21 @@ def _choice(name: str, default: str, choices: tuple[str, ...]) -> str:
     if value not in choices:
         raise ImproperlyConfigured(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
     return value
+
+
+def _s3(bucket: str) -> dict[str, str | None]:
+    names = ("ENDPOINT", "REGION", "ACCESS_KEY", "SECRET_KEY")
+    endpoint, region, access_key, secret_key = (os.environ.get(f"PRECEDENT_S3_{name}") or None for name in names)
+    if not (parts := re.fullmatch(r"([\w.-]{3,63})((?:/[\w-][\w.-]*)*)/?", bucket, re.ASCII)):
+        raise ImproperlyConfigured(f"PRECEDENT_S3_BUCKET must look like bucket or bucket/folder, not {bucket!r}.")
+    if endpoint and not re.fullmatch(r"https?://[^\s/@]+/?", endpoint):
+        raise ImproperlyConfigured("PRECEDENT_S3_ENDPOINT must look like https://s3.example.com.")
+    # Without keys, boto3 searches for credentials as far as a cloud's metadata service. That is right on AWS alone.
+    if (endpoint or access_key or secret_key) and not (access_key and secret_key):
+        raise ImproperlyConfigured("Set both PRECEDENT_S3_ACCESS_KEY and PRECEDENT_S3_SECRET_KEY.")
+    place = {"bucket_name": parts[1], "location": parts[2].lstrip("/"), "region_name": region or "us-east-1"}
+    keys = {"access_key": access_key, "secret_key": secret_key, "security_token": None} if access_key else {}
+    return {"endpoint_url": endpoint, **place, **keys}
 
 
 DATA = environment.data_folder()
@@ -47,6 +64,13 @@ if _public.scheme == "https":
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = _public.netloc
+    # Probes and scrapes reach each process directly.
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]
+# Precedent speaks no TLS itself, so https means a proxy.
+PROXIES = int(_choice("PRECEDENT_PROXIES", "1" if _public.scheme == "https" else "0", ("0", "1", "2", "3", "4")))
+OIDC = oidc_settings.read()
 
 DATABASES: dict[str, Any]
 if TEAM:
@@ -68,6 +92,8 @@ else:
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = DATA / "files"
+if _bucket := os.environ.get("PRECEDENT_S3_BUCKET"):
+    STORAGES = global_settings.STORAGES | {"default": {"BACKEND": "kb.s3.Storage", "OPTIONS": _s3(_bucket)}}
 SEARCH_INDEX = DATA / "search"
 # Beside MEDIA_ROOT, so that storing a large upload is a rename.
 FILE_UPLOAD_TEMP_DIR = DATA / "tmp"

@@ -1,4 +1,4 @@
-from kb.models.accounts import Role, SignInLink, Token, User
+from kb.models.accounts import PasswordAttempt, Role, SignInLink, Token, User
 from kb.models.feeds import FeedRow
 from kb.models.groups import Group
 from kb.models.jobs import Job
@@ -21,6 +21,7 @@ __all__ = [
     "KinRow",
     "LineageRow",
     "MatchRow",
+    "PasswordAttempt",
     "ProblemRow",
     "ReportRow",
     "Role",

@@ -1,7 +1,12 @@
 """Who may come in. These are ordinary tables, outside the event log."""
 
+from typing import Literal
+
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
+from django.utils import timezone
+
+TokenStatus = Literal["active", "expired", "revoked"]
 
 
 class Role(models.TextChoices):
@@ -26,10 +31,23 @@ class RoleHolder(models.Model):
 class User(RoleHolder, AbstractBaseUser):
     username = models.CharField(max_length=150, unique=True)
     is_active = models.BooleanField(default=True)
+    # The OpenID Connect identity of a user who signs in that way.
+    issuer = models.CharField(max_length=500, default="")
+    subject = models.CharField(max_length=255, default="")
+    # Raised to end every session for good.
+    generation = models.PositiveIntegerField(default=0)
 
     USERNAME_FIELD = "username"
 
     objects = BaseUserManager["User"]()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["issuer", "subject"], condition=~models.Q(issuer=""), name="one_identity")
+        ]
+
+    def get_session_auth_hash(self) -> str:
+        return f"{super().get_session_auth_hash()}:{self.generation}"
 
     @property
     def actor(self) -> str:
@@ -42,13 +60,31 @@ class Token(RoleHolder):
 
     name = models.CharField(max_length=150)
     digest = models.CharField(max_length=64, unique=True)
+    created_by = models.CharField(max_length=160, default="")
+    expires_at = models.DateTimeField(null=True)
+    revoked_at = models.DateTimeField(null=True)
+    last_used_at = models.DateTimeField(null=True)
 
     @property
     def actor(self) -> str:
         return f"token:{self.name}"
+
+    @property
+    def status(self) -> TokenStatus:
+        if self.revoked_at:
+            return "revoked"
+        return "expired" if self.expires_at and self.expires_at <= timezone.now() else "active"
 
 
 class SignInLink(models.Model):
     digest = models.CharField(primary_key=True, max_length=64)
     user = models.ForeignKey(User, models.CASCADE)
     expires_at = models.DateTimeField()
+
+
+class PasswordAttempt(models.Model):
+    """One that failed lately, or is being checked."""
+
+    name = models.CharField(max_length=64, db_index=True)
+    address = models.CharField(max_length=64, db_index=True)
+    at = models.DateTimeField(db_index=True)

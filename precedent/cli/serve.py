@@ -7,7 +7,6 @@ from precedent import environment
 from precedent.cli import database, rederive
 
 HOST = "127.0.0.1"
-FIRST_USER = "admin"
 
 
 @click.command("serve")
@@ -20,13 +19,13 @@ def command(port: int, no_starter_pack: bool) -> None:
     with _listen(port) as listener, database.opened(), _only_server():
         from ingest.imports import load_starter_pack
         from kb import accounts
-        from kb.models import Role, User
+        from kb.accounts.users import laptop_admin
         from precedent import laptop
 
         if not no_starter_pack:
             load_starter_pack()
         rederive.mention_outdated()
-        user = User.objects.filter(username=FIRST_USER).first() or accounts.create_user(FIRST_USER, Role.ADMIN)
+        user = laptop_admin()
         address = f"http://{HOST}:{listener.getsockname()[1]}"
         environment.address_file().write_text(address)
         greeting = (

@@ -25,7 +25,7 @@ def test_a_link_works_once_and_only_the_newest_does(ana):
 
 
 def test_a_link_expires(ana, monkeypatch):
-    monkeypatch.setattr(accounts, "LINK_LIFETIME", timedelta(0))
+    monkeypatch.setattr(accounts.links, "LIFETIME", timedelta(0))
     assert accounts.redeem_link(secret_for(ana)) is None
 
 

@@ -1,0 +1,88 @@
+"""Users of the OpenID Connect provider. Only issuer and subject identify one: names and addresses can be chosen."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.hashers import make_password
+
+from kb import log
+from kb.accounts import audit, names, users
+from kb.errors import Invalid
+from kb.models import Group, Role, User
+from kb.text import clean
+
+Claims = Mapping[str, Any]
+
+ACTOR = audit.PROVIDER
+NAME_CLAIMS = ("preferred_username", "email", "name")
+
+
+def admit(claims: Claims) -> User:
+    """The user of these verified claims, brought up to date with them. Raises Invalid if they may not come in."""
+    subject = claims["sub"]
+    if not isinstance(subject, str) or not 0 < len(subject) <= 255 or clean(subject) != subject:
+        raise Invalid("The provider's `sub` claim is not a text of 1 to 255 characters.")
+    role = _role_of(claims)
+    with log.writing():
+        user = User.objects.filter(issuer=claims["iss"], subject=subject).first()
+        if not user and (role or not settings.OIDC.role_claim):
+            user = _create(claims, role)
+        if user and settings.OIDC.role_claim:
+            _follow_role(user, role)
+        if user and settings.OIDC.groups_claim:
+            _follow_groups(user, claims)
+    if not user or (settings.OIDC.role_claim and not role):
+        raise Invalid("The provider gives you no role in Precedent. Ask whoever manages your access there.")
+    if not user.is_active:
+        raise Invalid(f"Your user, {user.username}, is not active. Ask an admin of Precedent to activate it.")
+    return user
+
+
+def is_complete(claims: Claims) -> bool:
+    """Whether these hold all that `admit` reads."""
+    wanted = filter(None, (settings.OIDC.role_claim, settings.OIDC.groups_claim))
+    return any(map(claims.get, NAME_CLAIMS)) and all(_values(claims, name) for name in wanted)
+
+
+def _create(claims: Claims, role: Role | None) -> User:
+    """With no role they wait for an admin, since a provider may let the whole world sign in."""
+    name = names.free(next((value for claim in NAME_CLAIMS for value in _values(claims, claim)), ""))
+    audit.note(ACTOR, "user.created", name, role or "not active")
+    return User.objects.create(
+        username=name,
+        role=role or Role.VIEWER,
+        is_active=bool(role),
+        password=make_password(None),
+        issuer=claims["iss"],
+        subject=claims["sub"],
+    )
+
+
+def _role_of(claims: Claims) -> Role | None:
+    given = set(_values(claims, settings.OIDC.role_claim))
+    roles = [role for role, value in settings.OIDC.roles if value in given] or [settings.OIDC.default_role]
+    return next((role for role in reversed(Role) if role in roles), None)
+
+
+def _follow_role(user: User, role: Role | None) -> None:
+    users.set_role(user, role or Role.VIEWER, actor=ACTOR)
+    if not role:
+        users.end_sessions(user)
+
+
+def _follow_groups(user: User, claims: Claims) -> None:
+    # Keycloak names a group by its path.
+    given = {value.lower().removeprefix("/") for value in _values(claims, settings.OIDC.groups_claim)}
+    groups = [group for group in Group.objects.order_by("name") if group.name in given]
+    if set(groups) != set(user.groups.all()):
+        user.groups.set(groups)
+        audit.note(ACTOR, "user.groups_changed", user.username, ", ".join(str(group.id) for group in groups) or "none")
+
+
+def _values(claims: Claims, name: str) -> list[str]:
+    """A claim's texts. A name that is no claim is read as a path, such as `realm_access.roles`."""
+    found: Any = claims
+    for step in [name] if name in claims else name.split("."):
+        found = found.get(step) if isinstance(found, Mapping) else None
+    return [value for value in (found if isinstance(found, list) else [found]) if value and isinstance(value, str)]

@@ -1,0 +1,36 @@
+"""Links that sign a user in once."""
+
+import secrets
+from datetime import timedelta
+
+from django.utils import timezone
+
+from kb import log
+from kb.accounts import audit
+from kb.accounts.secret import digest
+from kb.errors import Conflict
+from kb.models import SignInLink, User
+
+LIFETIME = timedelta(hours=24)
+
+
+def create_link(user: User, *, actor: str = audit.COMMAND_LINE) -> str:
+    """The path of the link. It replaces the user's earlier ones."""
+    if user.issuer:
+        raise Conflict(f"{user.username} signs in through single sign-on, and in no other way.")
+    if not user.is_active:
+        raise Conflict(f"{user.username} is deactivated. Activate them first.")
+    secret = secrets.token_urlsafe(32)
+    with log.writing():
+        SignInLink.objects.filter(user=user).delete()
+        SignInLink.objects.create(digest=digest(secret), user=user, expires_at=timezone.now() + LIFETIME)
+        audit.note(actor, "link.created", user.username)
+    return f"/sign-in/link/{secret}"
+
+
+def redeem_link(secret: str) -> User | None:
+    """Use up a link, given the last part of its path. None if it is unknown, used or expired."""
+    links = SignInLink.objects.filter(digest=digest(secret), expires_at__gt=timezone.now())
+    link = links.filter(user__is_active=True).select_related("user").first()
+    # Of two requests at once, only one deletes the row.
+    return link.user if link and links.delete()[0] else None

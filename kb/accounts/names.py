@@ -1,0 +1,34 @@
+"""What users and tokens may be called."""
+
+import re
+from itertools import chain, count
+
+from kb.accounts import audit
+from kb.errors import Invalid
+from kb.models import User
+from kb.text import clean
+
+NAME = re.compile(r"\w[\w .@+-]{0,149}")
+RESERVED = (audit.COMMAND_LINE, audit.PROVIDER, audit.SERVER)
+"""The log records these as actors."""
+
+
+def normal(name: str) -> str:
+    """As the sign-in form reads it."""
+    return User.normalize_username(clean(name)).strip()
+
+
+def checked(name: str) -> str:
+    if not NAME.fullmatch(name := normal(name)):
+        raise Invalid("A name starts with a letter or digit, and has up to 150 letters, digits, spaces and . @ + - _")
+    return name
+
+
+def is_taken(name: str) -> bool:
+    return name.lower() in RESERVED or User.objects.filter(username__iexact=name).exists()
+
+
+def free(wanted: str) -> str:
+    """A valid name that no user has, as close to this text as can be."""
+    base = re.sub(r"^\W+|[^\w .@+-]", "", normal(wanted))[:140].strip() or "user"
+    return next(name for name in chain([base], (f"{base}-{number}" for number in count(2))) if not is_taken(name))

@@ -1,0 +1,84 @@
+"""Programs' credentials."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+
+from django.db import OperationalError, connection
+from django.utils import timezone
+
+from kb import log
+from kb.accounts import audit, names
+from kb.accounts.secret import digest
+from kb.errors import Invalid, NotFound
+from kb.models import Role, Token
+
+DEFAULT_DAYS = 90
+MOST_DAYS = 3650
+USE_NOTED_EVERY = timedelta(minutes=1)
+
+
+def create_token(name: str, role: Role, days: int | None = DEFAULT_DAYS, *, actor: str = audit.COMMAND_LINE) -> str:
+    """The secret, which cannot be shown again. With no `days` it never expires."""
+    if days is not None and not 1 <= days <= MOST_DAYS:
+        raise Invalid(f"A token lasts from 1 to {MOST_DAYS} days.")
+    secret = f"pct_{secrets.token_urlsafe(32)}"
+    expires_at = timezone.now() + timedelta(days=days) if days else None
+    token = Token.objects.create(
+        name=names.checked(name), role=role, digest=digest(secret), expires_at=expires_at, created_by=actor
+    )
+    audit.note(actor, "token.created", token.name, f"id {token.id}, {role}")
+    return secret
+
+
+def find_token(secret: str) -> Token | None:
+    """Whatever its status."""
+    return Token.objects.filter(digest=digest(secret)).first()
+
+
+def get_token(id: int) -> Token:
+    if token := Token.objects.filter(id=id).first():
+        return token
+    raise NotFound(f"There is no token with the id {id}.")
+
+
+def use_token(secret: str) -> Token:
+    """Raises Invalid, with the reason, unless the token is active."""
+    token, now = find_token(secret), timezone.now()
+    if not token:
+        raise Invalid("This token is not known. `precedent token create NAME` makes one.")
+    if token.status == "revoked":
+        raise Invalid(f"This token was revoked on {token.revoked_at:%Y-%m-%d}.")
+    if token.status == "expired":
+        raise Invalid(f"This token expired on {token.expires_at:%Y-%m-%d}. An admin can make another.")
+    if not token.last_used_at or now - token.last_used_at > USE_NOTED_EVERY:
+        # A read must not wait for a rebuild, or fail on a full disk, for the sake of this note.
+        with suppress(OperationalError), _without_waiting():
+            Token.objects.filter(id=token.id).update(last_used_at=now)
+    return token
+
+
+def revoke_token(id: int, *, actor: str) -> Token:
+    with log.writing():
+        token = get_token(id)
+        if not token.revoked_at:
+            token.revoked_at = timezone.now()
+            token.save(update_fields=["revoked_at"])
+            audit.note(actor, "token.revoked", token.name, f"id {token.id}")
+    return token
+
+
+@contextmanager
+def _without_waiting() -> Iterator[None]:
+    """SQLite has one writer at a time. PostgreSQL locks only the row."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    with connection.cursor() as cursor:
+        [usual] = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute("PRAGMA busy_timeout = 0")
+        try:
+            yield
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {usual}")

@@ -1,0 +1,72 @@
+"""Changes to users. None is ever deleted, since the log names them."""
+
+from django.conf import settings
+from django.contrib.auth.hashers import make_password
+
+from kb import log
+from kb.accounts import audit, names
+from kb.errors import Conflict, NotFound
+from kb.models import Role, SignInLink, User
+
+
+def create_user(username: str, role: Role, *, actor: str = audit.COMMAND_LINE) -> User:
+    """The user has no password until they set one; `create_link` lets them in."""
+    name = names.checked(username)
+    with log.writing():
+        if names.is_taken(name):
+            raise Conflict(f"The name {name} is taken.")
+        audit.note(actor, "user.created", name, role)
+        return User.objects.create(username=name, role=role, password=make_password(None))
+
+
+def get_user(username: str) -> User:
+    if user := User.objects.filter(username=names.normal(username)).first():
+        return user
+    raise NotFound(f"There is no user named {names.normal(username)[:150]}.")
+
+
+def laptop_admin() -> User:
+    """The user `admin`, or if that one was demoted or deactivated, a successor."""
+    admins = User.objects.filter(username__regex=r"^admin(-\d+)?$", role=Role.ADMIN, is_active=True, issuer="")
+    return admins.order_by("id").first() or create_user(names.free("admin"), Role.ADMIN)
+
+
+def role_is_claimed(user: User) -> bool:
+    """Whether the provider sets it at each sign-in."""
+    return bool(user.issuer and settings.OIDC.role_claim)
+
+
+def change_user(username: str, *, role: Role | None = None, active: bool | None = None, actor: str) -> User:
+    # Under the lock, so that two admins cannot each demote the other.
+    with log.writing():
+        user = get_user(username)
+        if role and role != user.role and role_is_claimed(user):
+            raise Conflict(f"The role of {user.username} comes from the single sign-on provider. Change it there.")
+        if (active is False or role not in (None, Role.ADMIN)) and _is_last_admin(user):
+            raise Conflict(f"{user.username} is the last active admin. Make another admin first.")
+        if role:
+            set_role(user, role, actor=actor)
+        if active is not None and active != user.is_active:
+            user.is_active = active
+            user.save(update_fields=["is_active"])
+            if not active:
+                end_sessions(user)
+            audit.note(actor, "user.activated" if active else "user.deactivated", user.username)
+    return user
+
+
+def set_role(user: User, role: Role, *, actor: str) -> None:
+    if role != user.role:
+        audit.note(actor, "user.role_changed", user.username, f"{user.role} to {role}")
+        user.role = role
+        user.save(update_fields=["role"])
+
+
+def end_sessions(user: User) -> None:
+    user.generation += 1
+    user.save(update_fields=["generation"])
+    SignInLink.objects.filter(user=user).delete()
+
+
+def _is_last_admin(user: User) -> bool:
+    return list(User.objects.filter(role=Role.ADMIN, is_active=True)[:2]) == [user]
