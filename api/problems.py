@@ -15,7 +15,13 @@ from kb.text import clean
 from matcher.model import Model
 
 MEDIA_TYPE = "application/problem+json"
-STATUSES = {errors.Invalid: 400, errors.NotFound: 404, errors.Conflict: 409, errors.TooLarge: 413}
+STATUSES = {
+    errors.Invalid: 400,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.TooLarge: 413,
+    errors.Unavailable: 503,
+}
 
 
 class ProblemDetails(Model):

@@ -87,7 +87,6 @@ def backtest(signature: Signature, *, key: str | None = None, cursor: str | None
     snapshots = visibility.snapshots().order_by("-position")
     effects: list[Effect] = []
     size, left = 1, snapshots.filter(position__lt=below)
-    # Batches grow, so that little is fetched from a remote storage for snapshots that the time does not reach.
     while (size == 1 or time.monotonic() < deadline) and (rows := list(left[:size])):
         results = _results(rows, signature, deadline)
         for effect in _effects(results, issue, signature):

@@ -41,3 +41,7 @@ class Invalid(Refused):
 
 class TooLarge(Refused):
     pass
+
+
+class Unavailable(Refused):
+    """A service that this one depends on is away. The same request may work later."""

@@ -14,6 +14,7 @@ from kb.models import Job
 from kb.text import clean
 
 MAX_ATTEMPTS = 3
+OUTAGE_PAUSE = timedelta(seconds=15)
 PRIORITY = {Job.Kind.ANALYSE: 0, Job.Kind.IMPORT: 1, Job.Kind.REMATCH: 2, Job.Kind.SYNC: 3}
 
 
@@ -80,6 +81,12 @@ def retry(job: Job, error: str) -> None:
 def release(job: Job) -> None:
     """Hand back a job that was interrupted through no fault of its own. The attempt does not count."""
     _update(job, status=Job.Status.QUEUED, lease=None, progress=0, attempts=F("attempts") - 1)
+
+
+def postpone(job: Job, cause: str) -> None:
+    """Hand back a job until a service that it needs may have returned. The attempt does not count."""
+    later = {"error": clean(cause), "due_at": timezone.now() + OUTAGE_PAUSE}
+    _update(job, status=Job.Status.QUEUED, lease=None, progress=0, attempts=F("attempts") - 1, **later)
 
 
 def cancel(jobs: QuerySet[Job], cause: str) -> list[Job]:

@@ -17,7 +17,13 @@ from kb.text import clean
 
 View = Callable[..., HttpResponse]
 
-STATUSES = {errors.Invalid: 400, errors.NotFound: 404, errors.Conflict: 409, errors.TooLarge: 413}
+STATUSES = {
+    errors.Invalid: 400,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.TooLarge: 413,
+    errors.Unavailable: 503,
+}
 
 
 def page(*, get: Role | None = None, post: Role | None = None) -> Callable[[View], View]:

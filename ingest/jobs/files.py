@@ -1,6 +1,6 @@
 """Snapshots' files, between the storage and the local disk that an analyst reads and writes."""
 
-import shutil
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,15 +31,40 @@ def delete(name: str) -> None:
 
 
 def on_disk(name: str, scratch: Path) -> Path:
-    """A stored file's own path or, where the storage is remote, that of a copy. Its digest, if any, is beside it."""
-    with suppress(NotImplementedError):
-        return Path(default_storage.path(name))
-    (scratch / name).parent.mkdir(parents=True, exist_ok=True)
-    for stored in _with_digest(name):
+    """A stored file's own path or, where the storage is remote, that of a copy."""
+    copies = Copies(scratch)
+    copies.fetch(path := copies.path(name))
+    return path
+
+
+class Copies:
+    """Where an analyst finds stored files. Those of a remote storage are copied only when it asks for them."""
+
+    def __init__(self, scratch: Path, between_pieces: Callable[[], None] = lambda: None) -> None:
+        self._scratch, self._between_pieces = scratch, between_pieces
+        self._remote: dict[Path, str] = {}
+
+    def path(self, name: str) -> Path:
+        """Its digest, if any, is beside it."""
+        with suppress(NotImplementedError):
+            return Path(default_storage.path(name))
+        self._remote |= {self._scratch / stored: stored for stored in _with_digest(name)}
+        return self._scratch / name
+
+    def fetch(self, path: Path) -> None:
+        if path not in self._remote:
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
         # Whoever reads a missing file reports it.
-        with suppress(FileNotFoundError), default_storage.open(stored) as file, (scratch / stored).open("wb") as copy:
-            shutil.copyfileobj(file, copy, 1 << 20)
-    return scratch / name
+        with suppress(FileNotFoundError), default_storage.open(self._remote[path]) as file, path.open("wb") as copy:
+            for piece in file.chunks(1 << 20):
+                copy.write(piece)
+                self._between_pieces()
+
+    def discard(self, name: str) -> None:
+        for stored in _with_digest(name):
+            if self._remote.pop(self._scratch / stored, None):
+                (self._scratch / stored).unlink(missing_ok=True)
 
 
 def _with_digest(name: str) -> tuple[str, str]:

@@ -19,7 +19,7 @@ from ingest.snapshots.analysis import Progress
 from ingest.snapshots.isolation import Allowance, Rescans, Stored
 from kb import content, events, jobs, library, log, rematches
 from kb.commands.snapshots import record_rematch
-from kb.errors import Conflict
+from kb.errors import Conflict, Unavailable
 from kb.models import SnapshotRow
 from kb.queries.snapshots import Upload
 from matcher.results import Result, Snapshot
@@ -59,7 +59,7 @@ def run(lease: Lease) -> None:
     batch = _Batch(lease, rows)
     try:
         batch.scan()
-    except Interrupted:
+    except (Interrupted, Unavailable):
         batch.record()
         raise
     with log.writing():
@@ -75,10 +75,13 @@ def rescan(
         yield from (Result(snapshot=Snapshot(kind="unread")) for _ in rows)
         return
     uploads = content.get_many(row.upload_ref for row in rows)
-    snapshots = [
-        Stored(kept=files.on_disk(row.file, scratch), version=Upload(**uploads[row.upload_ref]).version) for row in rows
-    ]
-    yield from analysts.for_rematches().rescan(Rescans(issues=issues, snapshots=snapshots), allowance, progress)
+    copies = files.Copies(scratch, lambda: progress(0))
+    snapshots = [Stored(kept=copies.path(row.file), version=Upload(**uploads[row.upload_ref]).version) for row in rows]
+    work = Rescans(issues=issues, snapshots=snapshots)
+    with closing(analysts.for_rematches().rescan(work, allowance, progress, copies.fetch)) as results:
+        for row, result in zip(rows, results, strict=True):
+            copies.discard(row.file)
+            yield result
 
 
 def obstacle(row: SnapshotRow, result: Result) -> str | None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ingest.jobs import analysis, exports, rematch, sync
 from ingest.jobs.lease import Interrupted, JobFailed, Lease, remove_scratch, shutting_down
 from kb import jobs, log
+from kb.errors import Unavailable
 from kb.models import Job
 
 logger = logging.getLogger(__name__)
@@ -39,6 +40,8 @@ def run_next() -> bool:
             logger.info("Job %s (%s) ran.", job.id, job.kind, extra={"job": job.id, "attempt": job.attempts})
         except Interrupted:
             jobs.release(job)
+        except Unavailable as outage:
+            jobs.postpone(job, str(outage))
         except JobFailed as failure:
             _give_up(job, str(failure))
         except jobs.LeaseLost:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from ingest.snapshots.analysis import analyse, digest_of
-from ingest.snapshots.isolation import OUT_OF_MEMORY, Analysis, Request, Rescans
+from ingest.snapshots.isolation import OUT_OF_MEMORY, WANTED, Analysis, Request, Rescans
 from ingest.snapshots.limits import Limits
 from ingest.snapshots.rescan import rescan
 from matcher.issues import Issue
@@ -63,7 +63,15 @@ def _results(work: Analysis | Rescans, library: Library, limits: Limits) -> Iter
     os.nice(REMATCH_NICENESS)
     changed = Library(map(Issue.model_validate_json, work.issues))
     for stored in work.snapshots:
-        yield rescan(stored.kept, digest_of(stored.kept), changed, version=stored.version, progress=_say, limits=limits)
+        digest = digest_of(stored.kept)
+        yield rescan(stored.kept, digest, changed, version=stored.version, progress=_say, limits=limits, fetch=_fetch)
+
+
+def _fetch(path: Path) -> None:
+    """Only the worker can reach a remote storage. It answers on the socket that is standard output."""
+    if not path.exists():
+        _say(f"{WANTED}{path}")
+        os.read(sys.stdout.fileno(), 1)
 
 
 def _say(line: float | str) -> None:

@@ -12,7 +12,7 @@ import subprocess
 import sys
 import time
 import weakref
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -40,6 +40,9 @@ OUT_OF_MEMORY_SIGNS = (
 )
 # The analyst parses what strangers send, and has no use for the server's secrets.
 INHERITED = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH", "PYTHONHOME")
+WANTED = "?"
+
+Fetch = Callable[[Path], None]
 
 
 class Allowance(Model):
@@ -110,20 +113,25 @@ class Analyst:
             for path in (analysis.keep, digest_of(analysis.keep)) if analysis.keep else ():
                 unfinished(path).unlink(missing_ok=True)
 
-    def rescan(self, rescans: Rescans, allowance: Allowance, progress: Progress) -> Generator[Result, None, None]:
-        """A result for each snapshot, in order. One that stops the child fails, and another child takes the rest."""
+    def rescan(
+        self, rescans: Rescans, allowance: Allowance, progress: Progress, fetch: Fetch | None = None
+    ) -> Generator[Result, None, None]:
+        """A result for each snapshot, in order. One that stops the child fails, and another child takes the rest.
+
+        `fetch` is given each path that the child needs and does not find.
+        """
         left = list(rescans.snapshots)
         while left:
             request = Request(work=Rescans(issues=rescans.issues, snapshots=left), allowance=allowance)
             try:
-                with closing(self._ask(request, progress)) as results:
+                with closing(self._ask(request, progress, fetch)) as results:
                     while left:
                         del left[0]
                         yield next(results)
             except _Stopped as stop:
                 yield failure(str(stop))
 
-    def _ask(self, request: Request, progress: Progress) -> Generator[Result, None, None]:
+    def _ask(self, request: Request, progress: Progress, fetch: Fetch | None = None) -> Generator[Result, None, None]:
         """Raises _Stopped once the child has no more to give."""
         with ExitStack() as stack:
             question, errors = stack.enter_context(TemporaryFile()), stack.enter_context(TemporaryFile())
@@ -138,7 +146,7 @@ class Analyst:
                 except ConnectionError as error:
                     raise AnalystLost from error
             try:
-                yield from _listen(answers, progress, request.allowance.seconds)
+                yield from _listen(answers, progress, fetch, request.allowance.seconds)
             except Exception:
                 # Wait, so that the child writes nothing once its files are removed.
                 _pull(leash, KILL_SECONDS)
@@ -176,8 +184,8 @@ def _dismiss(process: subprocess.Popen[bytes], requests: socket.socket) -> None:
     process.wait()
 
 
-def _listen(answers: socket.socket, progress: Progress, seconds: float) -> Iterator[Result]:
-    """The child writes a line for each fraction done, and one for each result."""
+def _listen(answers: socket.socket, progress: Progress, fetch: Fetch | None, seconds: float) -> Iterator[Result]:
+    """The child writes a line for each fraction done, each file that it waits for, and each result."""
     deadline, beat_due, fraction, received = time.monotonic() + seconds, 0.0, 0.0, b""
     with selectors.DefaultSelector() as selector:
         selector.register(answers, selectors.EVENT_READ)
@@ -194,6 +202,13 @@ def _listen(answers: socket.socket, progress: Progress, seconds: float) -> Itera
                 if line.startswith(b"{"):
                     yield Result.model_validate_json(line)
                     deadline, fraction = time.monotonic() + seconds, 0.0
+                elif line.startswith(WANTED.encode()):
+                    started = time.monotonic()
+                    if fetch:
+                        fetch(Path(line.decode().removeprefix(WANTED)))
+                    deadline += time.monotonic() - started
+                    with suppress(ConnectionError):
+                        answers.send(b"\n")
                 else:
                     fraction = float(line)
     raise _Stopped(str(LimitExceeded("seconds", f"{seconds:g} s")))

@@ -1,5 +1,6 @@
 """Matches further signatures against a stored snapshot, reading only the files that could show them."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from ingest.snapshots import text
@@ -24,8 +25,13 @@ def rescan(
     version: str | None = None,
     progress: Progress | None = None,
     limits: Limits = DEFAULT_LIMITS,
+    fetch: Callable[[Path], None] = lambda path: None,
 ) -> Result:
-    """As `analyse` of the kept copy, less the problems. Without a usable digest, that is what it falls back on."""
+    """As `analyse` of the kept copy, less the problems. Without a usable digest, that is what it falls back on.
+
+    `fetch` is called for each of the two files before it is read.
+    """
+    fetch(digest)
     try:
         with digest.open("rb") as file:
             summary = Digest(file)
@@ -33,11 +39,13 @@ def rescan(
                 places = summary.places_for(library)
                 is_needed = places or library.always_evaluated
                 scan = Scan(library, outline=summary.outline(with_objects=bool(places)) if is_needed else None)
+                if places:
+                    fetch(kept)
                 if cause := _feed(scan, kept, places, limits, progress):
                     return failure(f"The stored snapshot cannot be read: {cause}.")
                 return scan.finish(summary.snapshot).model_copy(update={"problems": []})
     except (OSError, StaleDigest):
-        pass
+        fetch(kept)
     result = analyse(kept, library, version=version, progress=progress, limits=limits, counts_errors=False)
     return result.model_copy(update={"problems": []})
 

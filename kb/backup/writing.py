@@ -40,6 +40,9 @@ def write(output: IO[bytes]) -> Manifest:
 
 
 def _stored(folder: str = "") -> Iterator[str]:
+    if hasattr(default_storage, "walk"):
+        yield from default_storage.walk()
+        return
     with suppress(FileNotFoundError):
         folders, files = default_storage.listdir(folder)
         yield from (f"{folder}{name}" for name in sorted(files))
@@ -49,12 +52,12 @@ def _stored(folder: str = "") -> Iterator[str]:
 
 def _copy(name: str, archive: ZipFile) -> bool:
     """False if it has just been deleted. Stored files are compressed already."""
+    entry = ZipInfo(file_member(name))
     try:
-        file = default_storage.open(name)
+        with default_storage.open(name) as file, archive.open(entry, "w", force_zip64=True) as member:
+            shutil.copyfileobj(file, member, 1 << 20)
     except FileNotFoundError:
         return False
-    with file, archive.open(ZipInfo(file_member(name)), "w", force_zip64=True) as member:
-        shutil.copyfileobj(file, member, 1 << 20)
     return True
 
 
