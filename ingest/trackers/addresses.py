@@ -1,27 +1,16 @@
-"""Addresses, read by the parser that also makes the connection, so that the two cannot disagree on a host."""
+"""The addresses of trackers and of their bugs."""
 
-import ipaddress
-import re
+from httpx import URL
 
-from httpx import URL, InvalidURL
-
+from ingest.outbound import addresses
 from ingest.trackers.errors import TrackerError
-
-_HOST = re.compile(rb"[a-z0-9_.-]+|[0-9a-f:.]+")
 
 
 def parse(text: str) -> URL:
-    """The error does not quote the text, which may hold a password."""
     try:
-        url = URL(text.strip())
-        sound = url.scheme in ("http", "https") and _HOST.fullmatch(url.raw_host) and url.host
-    except (InvalidURL, ValueError):
-        sound = False
-    if not sound or not 0 <= (url.port or 0) < 2**16:
-        raise TrackerError("This is not a web address. It should look like https://bugs.example.com.")
-    if url.userinfo:
-        raise TrackerError("An address must not hold a user name or password.")
-    return url
+        return addresses.parse(text, "https://bugs.example.com")
+    except addresses.BadAddress as error:
+        raise TrackerError(str(error)) from None
 
 
 def site(text: str) -> URL:
@@ -32,20 +21,9 @@ def site(text: str) -> URL:
     return URL(str(url).rstrip("/?#"))
 
 
-def origin(url: URL) -> str:
-    return f"{url.scheme}://{url.netloc.decode()}"
-
-
 def path_under(address: URL, url: URL) -> str:
     """The rest of a URL's path after the address, or nothing if it is somewhere else. Old links often say http."""
     folder = address.path.rstrip("/")
     if url.netloc != address.netloc or not url.path.startswith(f"{folder}/"):
         return ""
     return url.path.removeprefix(folder)
-
-
-def is_loopback(url: URL) -> bool:
-    try:
-        return ipaddress.ip_address(url.host).is_loopback
-    except ValueError:
-        return url.host == "localhost"

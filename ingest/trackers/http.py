@@ -9,7 +9,10 @@ from typing import Any
 
 import httpx
 
-from ingest.trackers import addresses, limits
+from ingest.outbound import limits
+from ingest.outbound.addresses import origin
+from ingest.outbound.client import Client
+from ingest.trackers import addresses
 from ingest.trackers.errors import Oversized, Throttled, TrackerError, Unavailable
 from matcher.redaction import redact
 
@@ -48,14 +51,8 @@ class Connection:
         self._base, self._credentials, self._pause = base, credentials, pause
         self._host = base.netloc.decode()
         self._not_before = 0.0
-        self._client = httpx.Client(
-            headers={"Accept": "application/json", "Accept-Encoding": "gzip", "User-Agent": "Precedent"}
-            | credentials.headers,
-            timeout=TIMEOUT,
-            verify=httpx.create_ssl_context(),
-            # HTTPS_PROXY and NO_PROXY apply. A proxy would read a token meant for loopback.
-            trust_env=not addresses.is_loopback(base),
-        )
+        headers = {"Accept": "application/json", "Accept-Encoding": "gzip"} | credentials.headers
+        self._client = Client(base, headers, TIMEOUT)
 
     def close(self) -> None:
         self._client.close()
@@ -94,17 +91,17 @@ class Connection:
             url = addresses.parse(str(current.join(link)))
         except (httpx.InvalidURL, ValueError, TrackerError):
             raise TrackerError(f"{self._host} pointed to an address that cannot be followed.") from None
-        if addresses.origin(url) != addresses.origin(self._base):
+        if origin(url) != origin(self._base):
             raise TrackerError(
-                f"{self._host} pointed to {self._quote(addresses.origin(url))}, which was not contacted. "
+                f"{self._host} pointed to {self._quote(origin(url))}, which was not contacted. "
                 "If the tracker has moved, change its address."
             )
         return url
 
     def _receive(self, url: httpx.URL) -> tuple[httpx.Response, bytes]:
-        data, deadline = bytearray(), time.monotonic() + LONGEST_ANSWER_SECONDS
+        data = bytearray()
         try:
-            with self._client.stream("GET", url) as response:
+            with self._client.request("GET", url, seconds=LONGEST_ANSWER_SECONDS) as response:
                 # Other encodings, or gzip twice, can fill the memory from one chunk.
                 if response.headers.get("content-encoding", "identity").lower() not in ("gzip", "identity"):
                     raise TrackerError(f"{self._host} answered in an encoding that was not asked for.")
@@ -112,8 +109,6 @@ class Connection:
                     data += chunk
                     if len(data) > LARGEST_ANSWER_BYTES:
                         raise Oversized(f"{self._host} answered with more than {LARGEST_ANSWER_BYTES >> 20} MB.")
-                    if time.monotonic() > deadline:
-                        raise httpx.ReadTimeout("")
         except httpx.TimeoutException:
             raise Unavailable(f"{self._host} did not answer in time.") from None
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
@@ -139,7 +134,7 @@ class Connection:
         if body is None:
             raise TrackerError(f"{self._host} did not answer with JSON. Check the tracker's address and kind.")
         following = response.links.get("next", {}).get("url")
-        return Answer(body, following and self._strike(following), limits.tracker_time(headers))
+        return Answer(body, following and self._strike(following), limits.server_time(headers))
 
     def _json(self, data: bytes) -> Any:
         try:

@@ -5,7 +5,7 @@ import re
 
 from httpx import URL
 
-from ingest.trackers.addresses import is_loopback
+from ingest.outbound.addresses import is_loopback
 from ingest.trackers.errors import TrackerError
 
 PREFIX = "PRECEDENT_TRACKER_"

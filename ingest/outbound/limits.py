@@ -10,7 +10,7 @@ from httpx import Headers
 LONGEST_WAIT_SECONDS = 24 * 3600
 
 
-def tracker_time(headers: Headers) -> datetime:
+def server_time(headers: Headers) -> datetime:
     """By its own clock, which also dates its bugs and the ends of its limits."""
     return _moment(headers.get("date", "")) or datetime.now(UTC)
 
@@ -28,7 +28,7 @@ def is_used_up(headers: Headers) -> bool:
 
 def seconds_to_wait(headers: Headers) -> float | None:
     """The longest wait that the headers ask for, if any."""
-    now, waits = tracker_time(headers), []
+    now, waits = server_time(headers), []
     if (seconds := _number(headers.get("retry-after", ""))) is not None:
         waits.append(seconds)
     elif moment := _moment(headers.get("retry-after", "")):
