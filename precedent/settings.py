@@ -185,6 +185,10 @@ CELERY_BROKER_URL = os.environ.get("PRECEDENT_BROKER_URL") or "memory://localhos
 if TEAM and not os.environ.get("PRECEDENT_BROKER_URL"):
     raise ImproperlyConfigured("Set PRECEDENT_BROKER_URL, such as redis://redis:6379/0, or no worker gets its jobs.")
 
+WEBHOOK_HOSTS = [host.rstrip("/") for host in re.findall(r"[^\s,]+", os.getenv("PRECEDENT_WEBHOOK_HOSTS", "").lower())]
+if not all(re.fullmatch(r"(https?://)?([a-z0-9_.-]+|\[[0-9a-f:.]+\])(:[0-9]+)?", host) for host in WEBHOOK_HOSTS):
+    raise ImproperlyConfigured("PRECEDENT_WEBHOOK_HOSTS takes hosts with no path, such as hooks.slack.com,bot:8443.")
+
 METRICS_TOKEN = os.environ.get("PRECEDENT_METRICS_TOKEN", "")
 
 _style = _choice("PRECEDENT_LOG_FORMAT", "json" if TEAM else "text", ("json", "text"))

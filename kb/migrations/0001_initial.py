@@ -108,6 +108,15 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="LooseFile",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("name", models.CharField(max_length=255)),
+                ("lease", models.UUIDField(help_text="The job's.", null=True)),
+                ("noted_at", models.DateTimeField(auto_now_add=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="PasswordAttempt",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -275,6 +284,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("attempts", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "postponements",
+                    models.PositiveSmallIntegerField(default=0, help_text="Runs cut short by an outage."),
+                ),
                 ("lease", models.UUIDField(null=True)),
                 ("lease_ends_at", models.DateTimeField(null=True)),
                 ("progress", models.FloatField(default=0)),
@@ -469,6 +482,75 @@ class Migration(migrations.Migration):
                 ("tokens", models.ManyToManyField(related_name="groups", to="kb.token")),
             ],
         ),
+        migrations.CreateModel(
+            name="Webhook",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("name", models.CharField(max_length=100, unique=True)),
+                ("url", models.TextField(help_text="A secret, as Slack's are. Only `origin` is ever shown.")),
+                ("origin", models.TextField()),
+                ("format", models.CharField(max_length=16)),
+                ("events", models.JSONField()),
+                ("confidence", models.CharField(help_text="The least that a match must have.", max_length=16)),
+                ("retroactive_only", models.BooleanField(default=False)),
+                ("paused", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("secret", models.CharField(max_length=100)),
+                ("old_secret", models.CharField(blank=True, max_length=100)),
+                ("old_secret_ends_at", models.DateTimeField(null=True)),
+                ("position", models.BigIntegerField(help_text="Events up to here have their deliveries.")),
+                (
+                    "held_until",
+                    models.DateTimeField(help_text="The end of the wait that the receiver asked for.", null=True),
+                ),
+                ("lease", models.UUIDField(null=True)),
+                ("lease_ends_at", models.DateTimeField(null=True)),
+                ("error", models.TextField(blank=True, help_text="Of the last attempt.")),
+                (
+                    "group",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="webhooks", to="kb.group"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                ("number", models.BigAutoField(primary_key=True, serialize=False)),
+                ("id", models.UUIDField(default=uuid.uuid4, unique=True)),
+                ("event", models.CharField(max_length=32)),
+                (
+                    "position",
+                    models.BigIntegerField(help_text="Of the event that it tells of. None for a test.", null=True),
+                ),
+                ("snapshot", models.UUIDField(null=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("delivered", "Delivered"),
+                            ("failed", "Failed"),
+                            ("skipped", "Skipped"),
+                        ],
+                        default="queued",
+                        max_length=16,
+                    ),
+                ),
+                ("failures", models.PositiveSmallIntegerField(default=0, help_text="Since it was last queued.")),
+                ("attempts", models.JSONField(default=list)),
+                ("error", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True, db_index=True)),
+                ("due_at", models.DateTimeField()),
+                (
+                    "webhook",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="deliveries", to="kb.webhook"
+                    ),
+                ),
+            ],
+        ),
         migrations.AddIndex(
             model_name="problemrow",
             index=models.Index(fields=["key", "snapshot", "id"], name="snapshots_by_problem"),
@@ -486,5 +568,9 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 fields=("snapshot", "issue"), name="one_feedback_per_snapshot_and_issue"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(fields=["webhook", "status", "due_at", "number"], name="next_delivery"),
         ),
     ]

@@ -1,15 +1,17 @@
 from kb.models.accounts import PasswordAttempt, Role, SignInLink, Token, User
 from kb.models.feeds import FeedRow
 from kb.models.groups import Group
-from kb.models.jobs import Job
+from kb.models.jobs import Job, LooseFile
 from kb.models.lineage import LineageRow
 from kb.models.log import Content, Event, Follower
 from kb.models.problems import ExplanationRow, ProblemRow
 from kb.models.projections import FeedbackRow, IssueRow, KinRow, MatchRow, ReportRow, SnapshotRow
 from kb.models.trackers import Tracker
+from kb.models.webhooks import Delivery, Webhook
 
 __all__ = [
     "Content",
+    "Delivery",
     "Event",
     "ExplanationRow",
     "FeedRow",
@@ -20,6 +22,7 @@ __all__ = [
     "Job",
     "KinRow",
     "LineageRow",
+    "LooseFile",
     "MatchRow",
     "PasswordAttempt",
     "ProblemRow",
@@ -30,4 +33,5 @@ __all__ = [
     "Token",
     "Tracker",
     "User",
+    "Webhook",
 ]

@@ -1,0 +1,1 @@
+"""Sends what `kb.webhooks` has queued, to the hosts that the operator allows."""

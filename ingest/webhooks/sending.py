@@ -1,0 +1,116 @@
+"""One attempt at one delivery, signed as standardwebhooks.com lays down."""
+
+import base64
+import hmac
+import json
+import logging
+import time
+from contextlib import closing
+from http.client import responses
+from typing import Any
+
+import httpx
+from django.db import Error as DatabaseError
+from django.utils import timezone
+
+from ingest.outbound import limits
+from ingest.outbound.client import Client
+from ingest.webhooks import hosts, slack
+from kb.errors import Invalid
+from kb.models import Delivery, Webhook
+from kb.webhooks import queue
+from kb.webhooks.commands import SECRET_PREFIX
+from kb.webhooks.messages import NotYet, Obsolete, message_of
+from kb.webhooks.records import Attempt
+from matcher.redaction import redact
+
+SECONDS = 15.0
+
+logger = logging.getLogger(__name__)
+
+
+def send(delivery: Delivery) -> None:
+    """Takes a claimed delivery, and records what came of it."""
+    at, started = timezone.now(), time.monotonic()
+    status = wait = None
+    try:
+        response = _post(hosts.allowed(delivery.webhook.url), delivery)
+        status, error = response.status_code, _fault_of(response.status_code)
+        wait = limits.seconds_to_wait(response.headers)
+    except Obsolete as obsolete:
+        return queue.skip(delivery, str(obsolete))
+    except NotYet:
+        return queue.postpone(delivery)
+    except Invalid as refusal:
+        error = str(refusal)
+    except httpx.HTTPError as failure:
+        error = _cause_of(failure)
+    except DatabaseError:
+        raise
+    except Exception as failure:
+        logger.exception("Delivery %s raised an error.", delivery.id)
+        error = f"The server met an error ({type(failure).__name__})."
+    attempt = Attempt(at=at, seconds=round(time.monotonic() - started, 3), http_status=status, error=error)
+    queue.record(delivery, attempt, wait=wait)
+    logger.info("Delivery %s of webhook %s: %s", delivery.id, delivery.webhook_id, error or "Delivered.")
+
+
+def _post(url: httpx.URL, delivery: Delivery) -> httpx.Response:
+    """The answer's body is not read. It may be endless, or repeat what was sent."""
+    body, now = _body_of(delivery), int(time.time())
+    signed = f"{delivery.id}.{now}.".encode() + body
+    headers = {
+        "Content-Type": "application/json",
+        "webhook-id": str(delivery.id),
+        "webhook-timestamp": str(now),
+        "webhook-signature": " ".join(_signature(secret, signed) for secret in _secrets_of(delivery.webhook)),
+    }
+    with (
+        closing(Client(url, headers, httpx.Timeout(SECONDS))) as client,
+        client.request("POST", url, seconds=SECONDS, body=body) as response,
+    ):
+        return response
+
+
+def _body_of(delivery: Delivery) -> bytes:
+    message = message_of(delivery)
+    body = slack.body_of(message) if delivery.webhook.format == "slack" else _redacted(message.model_dump(mode="json"))
+    return json.dumps(body, separators=(",", ":")).encode()
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _redacted(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_redacted(item) for item in value]
+    return redact(value) if isinstance(value, str) else value
+
+
+def _secrets_of(webhook: Webhook) -> list[str]:
+    overlaps = webhook.old_secret_ends_at and webhook.old_secret_ends_at > timezone.now()
+    return [webhook.secret, webhook.old_secret] if overlaps else [webhook.secret]
+
+
+def _signature(secret: str, signed: bytes) -> str:
+    key = base64.b64decode(secret.removeprefix(SECRET_PREFIX))
+    return f"v1,{base64.b64encode(hmac.digest(key, signed, 'sha256')).decode()}"
+
+
+def _fault_of(status: int) -> str | None:
+    if 200 <= status < 300:
+        return None
+    said = f"The receiver answered {status} {responses.get(status, '')}".rstrip()
+    if status == 410:
+        return f"{said}, which pauses the webhook."
+    return f"{said}, and redirects are not followed." if 300 <= status < 400 else f"{said}."
+
+
+def _cause_of(failure: httpx.HTTPError) -> str:
+    """Only the system's own errors are quoted. The others may quote the receiver, and it the URL."""
+    if isinstance(failure, httpx.TimeoutException):
+        return f"The receiver did not answer within {SECONDS:g} seconds."
+    if isinstance(failure, httpx.ConnectError):
+        return f"The connection failed: {failure}."
+    if isinstance(failure, httpx.ProxyError):
+        return "The proxy refused the connection."
+    return "The receiver hung up, or did not answer in HTTP."

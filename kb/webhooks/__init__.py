@@ -1,0 +1,1 @@
+"""Webhooks, their queue and their messages. `ingest.webhooks` checks addresses and does the sending."""

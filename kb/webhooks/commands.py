@@ -1,0 +1,113 @@
+"""What an admin does to webhooks."""
+
+import base64
+import secrets
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from kb import groups, log
+from kb.errors import Conflict
+from kb.models import Delivery, Webhook
+from kb.webhooks import follower
+from kb.webhooks.records import (
+    TEST,
+    DeliveryRecord,
+    WebhookRecord,
+    WebhookSettings,
+    WebhookWithSecret,
+    get_delivery,
+    get_webhook,
+    get_webhook_row,
+)
+
+SECRET_PREFIX = "whsec_"
+OVERLAP = timedelta(hours=24)
+
+
+def add(settings: WebhookSettings, *, url: str, origin: str) -> WebhookWithSecret:
+    """It is told only of what happens from now on."""
+    with log.writing():
+        columns = _columns(settings, Webhook.objects.all())
+        row = Webhook.objects.create(**columns, url=url, origin=origin, secret=_new_secret(), position=log.head())
+    return WebhookWithSecret(**dict(get_webhook(row.id)), secret=row.secret)
+
+
+def change(webhook: UUID, settings: WebhookSettings, *, url: str, origin: str) -> WebhookRecord:
+    with log.writing():
+        row = get_webhook_row(webhook)
+        columns = _columns(settings, Webhook.objects.exclude(id=webhook))
+        if url != row.url:
+            columns |= {"url": url, "origin": origin, "held_until": None}
+        if url != row.url or (row.paused and not settings.paused):
+            columns["error"] = ""
+            _queue(row.deliveries.filter(status=Delivery.Status.QUEUED))
+        Webhook.objects.filter(id=webhook).update(**columns)
+    return get_webhook(webhook)
+
+
+def remove(webhook: UUID) -> None:
+    with log.writing():
+        get_webhook_row(webhook).delete()
+
+
+def renew_secret(webhook: UUID) -> WebhookWithSecret:
+    """The old one signs too for a day, so that the receiver can change over without refusing a message."""
+    with log.writing():
+        row = get_webhook_row(webhook)
+        row.old_secret, row.old_secret_ends_at, row.secret = row.secret, timezone.now() + OVERLAP, _new_secret()
+        row.save(update_fields=["old_secret", "old_secret_ends_at", "secret"])
+    return WebhookWithSecret(**dict(get_webhook(webhook)), secret=row.secret)
+
+
+def send_test(webhook: UUID) -> DeliveryRecord:
+    with log.writing():
+        delivery = _unpaused(webhook).deliveries.create(event=TEST, due_at=timezone.now())
+    return get_delivery(webhook, delivery.id)
+
+
+def resend(webhook: UUID, delivery: UUID) -> DeliveryRecord:
+    with log.writing():
+        _queue(_unpaused(webhook).deliveries.filter(id=delivery))
+    return get_delivery(webhook, delivery)
+
+
+def resend_failed(webhook: UUID) -> WebhookRecord:
+    with log.writing():
+        _queue(_unpaused(webhook).deliveries.filter(status=Delivery.Status.FAILED))
+    return get_webhook(webhook)
+
+
+def settle_after_restore() -> None:
+    """The server that was backed up may have gone on to send what was unsent then, so an admin must decide."""
+    with log.writing():
+        while follower.follow():
+            pass
+        Delivery.objects.filter(status=Delivery.Status.QUEUED).update(
+            status=Delivery.Status.FAILED, error="It was unsent at the time of a backup that has been restored."
+        )
+        Webhook.objects.update(lease=None, lease_ends_at=None)
+
+
+def _columns(settings: WebhookSettings, others: QuerySet[Webhook]) -> dict[str, Any]:
+    if others.filter(name=settings.name).exists():
+        raise Conflict("There is already a webhook with this name.")
+    chosen = {"events": sorted(set(settings.events)), "group_id": groups.id_of(settings.group)}
+    return settings.model_dump(exclude={"group"}) | chosen
+
+
+def _unpaused(webhook: UUID) -> Webhook:
+    if (row := get_webhook_row(webhook)).paused:
+        raise Conflict("This webhook is paused. Resume it first.")
+    return row
+
+
+def _queue(deliveries: QuerySet[Delivery]) -> None:
+    deliveries.update(status=Delivery.Status.QUEUED, failures=0, error="", due_at=timezone.now())
+
+
+def _new_secret() -> str:
+    return SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()

@@ -1,0 +1,70 @@
+"""Turns events into deliveries. Each webhook has its own position in the log, which commits with its deliveries."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from uuid import uuid5
+
+from django.utils import timezone
+
+from kb import events, log, visibility
+from kb.models import Delivery, Event, MatchRow, Webhook
+from kb.webhooks.records import ANALYSIS, MATCH
+
+TOPICS = {
+    events.SnapshotAnalysed.__name__: ANALYSIS,
+    events.SnapshotFailed.__name__: ANALYSIS,
+    events.MatchFound.__name__: MATCH,
+}
+BATCH = 500
+"""Writers wait while a batch is queued."""
+
+
+def follow() -> bool:
+    """Queue a batch for each webhook that is behind. False if none is."""
+    behind = list(Webhook.objects.filter(position__lt=log.head()).values_list("id", flat=True))
+    for pk in behind:
+        with log.writing():
+            # Read again under the lock, since another worker may have been first.
+            for webhook in Webhook.objects.filter(id=pk):
+                _catch_up(webhook)
+    return bool(behind)
+
+
+def as_reader(webhook: Webhook) -> AbstractContextManager[None]:
+    return visibility.as_groups([webhook.group_id] if webhook.group_id else [])
+
+
+def _catch_up(webhook: Webhook) -> None:
+    types = [name for name, topic in TOPICS.items() if topic in webhook.events]
+    unread = list(log.after(webhook.position).filter(type__in=types)[:BATCH])
+    Delivery.objects.bulk_create(
+        Delivery(
+            # Not random, so that a receiver knows the message again even from a copy of this database.
+            id=uuid5(webhook.id, f"{event.position} {event.at.timestamp()}"),
+            webhook=webhook,
+            event=TOPICS[event.type],
+            position=event.position,
+            snapshot=event.payload["snapshot"],
+            due_at=timezone.now(),
+        )
+        for event in _wanted(webhook, unread)
+    )
+    Webhook.objects.filter(id=webhook.id).update(position=unread[-1].position if len(unread) == BATCH else log.head())
+
+
+def _wanted(webhook: Webhook, unread: list[Event]) -> Iterator[Event]:
+    with as_reader(webhook):
+        rows = visibility.snapshots().filter(id__in={event.payload["snapshot"] for event in unread})
+    visible = set(rows.values_list("id", flat=True))
+    # A rematch also records fresh evidence for old matches, and hands matches over in a merge. Neither is news.
+    fresh = MatchRow.objects.filter(snapshot__in=visible, news_at__in=[event.at for event in unread])
+    news = set(fresh.values_list("snapshot", "news_at"))
+    for event in unread:
+        change = log.change_of(event)
+        if not isinstance(change, events.SnapshotChange) or change.snapshot not in visible:
+            continue
+        if isinstance(change, events.MatchFound):
+            is_new = (change.snapshot, event.at) in news if change.retroactive else not webhook.retroactive_only
+            if not is_new or change.confidence not in ("strong", webhook.confidence):
+                continue
+        yield event
