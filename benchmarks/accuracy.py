@@ -6,13 +6,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from benchmarks.baseline import distinct_lines
 from ingest.reports import read_reports
 from ingest.snapshots import analyse
-from matcher.baseline import Baseline, phrases_in
+from matcher.baseline import Baseline, Phrase, phrases_in
 from matcher.derive import derive
 from matcher.issues import Issue
 from matcher.library import Library
@@ -46,18 +47,23 @@ def all_faults(shared: Path) -> list[Case]:
     return cases_in(shared / "corpus/faults.jsonl", *sorted(PUBLIC.glob("*.jsonl")))
 
 
-def matches_on_healthy_clusters(shared: Path, faults: list[Case]) -> dict[str, list[Match]]:
-    """Each must-gather is scanned with signatures derived under a baseline that leaves it out."""
-    gathers = sorted((shared / "corpus/snapshots").glob("must-gather-*"))
-    phrases = {gather: phrases_in(distinct_lines(gather)) for gather in gathers}
+def healthy_gathers(shared: Path) -> list[Path]:
+    """The largest first."""
+    return sorted((shared / "corpus/snapshots").glob("must-gather-*"), key=lambda gather: -gather.stat().st_size)
+
+
+@cache
+def phrases_of(gather: Path) -> set[Phrase]:
+    return phrases_in(distinct_lines(gather))
+
+
+def matches_when_left_out(gather: Path, shared: Path, faults: list[Case]) -> list[Match]:
+    """Scans a healthy must-gather with signatures derived under a baseline of the others."""
+    baseline = Baseline.learn(phrases_of(other) for other in healthy_gathers(shared) if other != gather)
     texts = [f"Summary: {fault['title']}\n\n{fault['report']}\n".encode() for fault in faults]
     reports = [next(read_reports(text, "report.txt")) for text in texts]
-    found = {}
-    for gather in gathers:
-        baseline = Baseline.learn(said for other, said in phrases.items() if other != gather)
-        issues = [Issue(key=report.key, title=report.title, signature=derive(report, baseline)) for report in reports]
-        found[gather.name] = analyse(gather, Library(issues, baseline)).matches
-    return found
+    issues = [Issue(key=report.key, title=report.title, signature=derive(report, baseline)) for report in reports]
+    return analyse(gather, Library(issues, baseline)).matches
 
 
 def is_alarm(match: Match) -> bool:
@@ -80,10 +86,11 @@ def main(shared: Path, work: Path) -> None:
 
     print(score(shared, "haystack").stdout)
     for label, faults in (("corpus", corpus), ("corpus and public", all_faults(shared))):
-        for gather, matches in matches_on_healthy_clusters(shared, faults).items():
+        for gather in healthy_gathers(shared):
+            matches = matches_when_left_out(gather, shared, faults)
             strong = sum(match.confidence == "strong" for match in matches)
             alarms = sum(map(is_alarm, matches))
-            print(f"{gather}, left out, {len(faults)} {label} reports:", end=" ")
+            print(f"{gather.name}, left out, {len(faults)} {label} reports:", end=" ")
             print(f"{alarms} alarms, {strong - alarms} recovered, {len(matches) - strong} possible")
 
 

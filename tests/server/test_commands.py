@@ -36,11 +36,12 @@ def test_import_names_what_it_cannot_read_and_keeps_the_rest(env, tmp_path):
 
 
 def test_the_check_fails_on_a_damaged_table_until_it_is_rebuilt(env, tmp_path):
-    precedent(env, "migrate")
+    (tmp_path / "bug.txt").write_bytes(report(bug=77))
+    precedent(env, "import", tmp_path / "bug.txt")
     with closing(sqlite3.connect(tmp_path / "data/precedent.sqlite3")) as database, database:
-        database.execute("UPDATE kb_issuerow SET revision = 9 WHERE key = 'BZ-1935909'")
+        database.execute("UPDATE kb_issuerow SET revision = 9 WHERE key = 'BZ-77'")
     check = precedent(env, "rebuild", "--check")
-    assert (check.returncode, check.stdout) == (1, "kb_issuerow BZ-1935909 differs\n")
+    assert (check.returncode, check.stdout) == (1, "kb_issuerow BZ-77 differs\n")
     assert precedent(env, "rebuild").returncode == 0
     assert precedent(env, "rebuild", "--check").returncode == 0
 
@@ -50,13 +51,13 @@ def test_signatures_of_an_older_version_are_mentioned_until_they_are_derived_aga
     older = "import matcher.derive as d; d.VERSION -= 1; from precedent.cli import main; main()"
     subprocess.run([sys.executable, "-c", older, "import", tmp_path / "bug.txt"], env=env, check=True)
     notice = "Signatures derived by an older version: 1. `precedent rederive` renews them.\n"
-    assert precedent(env, "migrate").stderr == notice
-    assert notice in serve().log.read_text()
+    assert precedent(env, "migrate", "--no-starter-pack").stderr == notice
+    assert notice in serve("--no-starter-pack").log.read_text()
     unknown = precedent(env, "rederive", "BZ-77", "BZ-78")
     assert (unknown.returncode, unknown.stderr) == (2, "Error: There is no issue BZ-78.\n")
     done = precedent(env, "rederive")
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "Issues read again: 1. New revisions: 0.\n")
-    assert precedent(env, "migrate").stderr == ""
+    assert precedent(env, "migrate", "--no-starter-pack").stderr == ""
 
 
 def test_only_a_known_user_gets_a_link(env):

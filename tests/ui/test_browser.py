@@ -4,6 +4,7 @@ import re
 import tarfile
 from pathlib import PurePosixPath
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import samples
@@ -13,6 +14,12 @@ DROP = """([name, text]) => {
     dataTransfer.items.add(new File([text], name));
     document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
 }"""
+
+
+@pytest.fixture(scope="module")
+def shared(serving, tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("browser")) as running:
+        yield running
 
 
 def with_planted_faults(corpus, target):
@@ -63,15 +70,15 @@ def test_five_reports_and_a_must_gather_give_the_workaround_and_verdict(corpus, 
     expect(page.locator("#sightings")).to_contain_text("vsphere.tar.gz")
 
 
-def test_the_sample_gives_a_match_in_one_click_on_a_phone(serve, visit):
-    page = visit(serve(), viewport={"width": 360, "height": 700}, color_scheme="dark")
+def test_the_sample_gives_a_match_in_one_click_on_a_phone(shared, visit):
+    page = visit(shared, viewport={"width": 360, "height": 700}, color_scheme="dark")
     page.get_by_role("button", name="Try the sample").click()
     expect(page.locator("#match-BZ-1935909 .verdict")).to_contain_text("Fixed in a later stream: upgrade to 4.8.2")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_a_broken_archive_shows_as_failed(serve, visit):
-    page = visit(serve())
+def test_a_broken_archive_shows_as_failed(shared, visit):
+    page = visit(shared)
     choose(page, "broken.tar.gz", b"\x1f\x8b\x08\x00 not the rest of a gzip file")
     expect(page.get_by_role("alert")).to_contain_text("could not be read, so nothing was checked")
     expect(page.locator(".cause")).not_to_be_empty()
@@ -101,8 +108,8 @@ def test_an_upload_shows_its_progress_and_can_be_cancelled_or_corrected(serve, v
     expect(page.locator("tbody a")).to_have_text(["dropped.log"])
 
 
-def test_an_issue_is_pasted_found_and_edited_by_keyboard(serve, visit):
-    page = visit(serve(), permissions=["clipboard-read", "clipboard-write"])
+def test_an_issue_is_pasted_found_and_edited_by_keyboard(shared, visit):
+    page = visit(shared, permissions=["clipboard-read", "clipboard-write"])
     page.goto("/import")
     page.get_by_label("Paste a report").fill(samples.report(bug=7).decode())
     page.keyboard.press("Control+Enter")
@@ -166,7 +173,7 @@ def test_a_rejection_outlasts_a_rematch_and_a_rebuild(serve, visit):
 
 
 def test_a_page_says_when_the_server_is_gone(serve, visit):
-    server = serve()
+    server = serve("--no-starter-pack")
     page = visit(server, tolerating=re.compile("net::ERR_|htmx:(afterRequest|sendError)"))
     server.process.kill()
     server.process.wait()
