@@ -1,20 +1,23 @@
 """Every error under /api is an RFC 9457 problem."""
 
 import errno
+import sys
 from http import HTTPStatus
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
 from django.views import defaults
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework.exceptions import APIException
 
-from kb import errors
+from kb import errors, outages
 from kb.text import clean
 from matcher.model import Model
 
 MEDIA_TYPE = "application/problem+json"
+RETRY_SECONDS = 2
 STATUSES = {
     errors.Invalid: 400,
     errors.NotFound: 404,
@@ -37,6 +40,13 @@ class ConflictDetails(ProblemDetails):
     version: int | None = None
     """The issue's present one, to send once the clashes are settled."""
     clashes: list[errors.Clash] = []
+
+
+class Unfinished(APIException):
+    """The same request will do better in a moment."""
+
+    status_code = 409
+    wait = RETRY_SECONDS
 
 
 def problem(status: int, detail: str, reasons: list[str] | None = None) -> HttpResponse:
@@ -62,6 +72,8 @@ def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
     if not isinstance(error, APIException):
         return None
     response = problem(error.status_code, str(error.detail))
+    if seconds := getattr(error, "wait", None):
+        response["Retry-After"] = str(seconds)
     if error.status_code == HTTPStatus.UNAUTHORIZED:
         response["WWW-Authenticate"] = "Bearer"
     return response
@@ -79,6 +91,12 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if cause := outages.cause_of(sys.exception()):
+        # Rendered without the request, whose user is in the database.
+        page = HttpResponse(render_to_string("503.html", {"cause": cause}), status=503)
+        response = problem(503, f"{cause} Send the request again.") if request.path.startswith("/api/") else page
+        response["Retry-After"] = "5"
+        return response
     if request.path.startswith("/api/"):
         return problem(500, "The server met an error. Its log has the details.")
     return defaults.server_error(request)

@@ -3,9 +3,12 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cache
 from itertools import filterfalse, islice
 from typing import TypeVar
+
+from django.utils import timezone
 
 from ingest import knowledge
 from ingest.families import home_of
@@ -17,6 +20,7 @@ from kb import content, library, log
 from kb.commands import families
 from kb.commands.feeds import import_feeds
 from kb.commands.issues import import_pack_issue, import_report, is_read_as, rederive_report
+from kb.erasure.records import erased_since
 from kb.errors import Invalid
 from kb.events import PackOrigin
 from kb.feeds import FeedChange
@@ -97,9 +101,18 @@ class Imported:
 
 
 def store(
-    batch: Batch, *, actor: str, origin: PackOrigin = "imported", progress: Progress = lambda _: None
+    batch: Batch,
+    *,
+    actor: str,
+    origin: PackOrigin = "imported",
+    asked_at: datetime | None = None,
+    progress: Progress = lambda _: None,
 ) -> Imported:
-    """Packs go first, so that the reports can join their issues. Storing a batch again changes nothing."""
+    """Packs go first, so that the reports can join their issues. Storing a batch again changes nothing.
+
+    A report that was erased after `asked_at`, which is by default now, stays erased.
+    """
+    asked_at = asked_at or timezone.now()
     if not batch:
         raise Invalid(*batch.errors or ["There is no report or pack issue to import."])
     outcomes: list[tuple[str, bool]] = []
@@ -107,15 +120,18 @@ def store(
         progress(len(outcomes) / len(batch))
         with log.writing():
             outcomes += [import_pack_issue(issue, origin=origin, actor=actor) for issue in issues]
-    if any(changed for _, changed in outcomes):
+    if any(changed for _, changed in outcomes) or families.has_unsettled_packs():
         for key, into in _homes(unattached_reports()).items():
             families.join_by_signature(key, into=into, actor=actor)
     homes = _homes(report for report, _ in batch.reports.values() if not report.has_id and not find_row(report.key))
     for reports in _chunks(batch.reports.values()):
         progress(len(outcomes) / len(batch))
         with log.writing():
+            erased = erased_since(asked_at, (report.key for report, _ in reports))
             outcomes += [
-                import_report(report, derived, join=homes.get(report.key), actor=actor) for report, derived in reports
+                import_report(report, derived, join=homes.get(report.key), actor=actor)
+                for report, derived in reports
+                if report.key not in erased
             ]
     _settle_families(actor)
     keys = homes_of(key for key, _ in outcomes)

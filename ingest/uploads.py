@@ -13,14 +13,15 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 
 from ingest import imports
+from ingest.jobs import leftovers
 from ingest.jobs.lease import remove_scratch
 from ingest.jobs.tasks import wake
 from ingest.reports import may_join
 from ingest.reports.upload import Given, unpacks_to_more
-from kb import cases, groups, jobs, library, log
+from kb import cases, disk, groups, jobs, library, log
 from kb.commands.snapshots import receive_snapshot, record_failure, set_case
 from kb.errors import Conflict, Invalid, TooLarge
-from kb.models import Job, SnapshotRow
+from kb.models import Job
 from kb.queries.activity import get_job
 from kb.queries.snapshots import Upload, find_upload, get_snapshot, weighed
 from kb.records import JobRecord, SnapshotRecord
@@ -40,11 +41,15 @@ def upload_reports(*files: "File[Any]", actor: str) -> imports.Imported | JobRec
     A large upload becomes a job.
     """
     for file in files:
-        _check_size(file, settings.MAX_REPORT_BYTES, "PRECEDENT_MAX_REPORT_MB")
+        _check_size(file.name, file.size, settings.MAX_REPORT_BYTES, "PRECEDENT_MAX_REPORT_MB")
     given = [_given(file) for file in files]
     if sum(file.size for file in files) > LARGE_EXPORT_BYTES or unpacks_to_more(*given, than=LARGE_EXPORT_BYTES):
-        (first, name), *others = [(default_storage.save(f"imports/{uuid4()}", file), _name(file)) for file in files]
-        [job] = jobs.enqueue(Job.Kind.IMPORT, [first], actor=actor, name=name, others=dict(others))
+        targets = {f"imports/{uuid4()}": file for file in files}
+        with leftovers.in_doubt(*targets):
+            (first, name), *others = [
+                (default_storage.save(to, file), _name(file.name)) for to, file in targets.items()
+            ]
+            [job] = jobs.enqueue(Job.Kind.IMPORT, [first], actor=actor, name=name, others=dict(others))
         wake()
         return get_job(job.id)
     batch = imports.Batch()
@@ -67,28 +72,30 @@ def upload_snapshot(
     The same bytes with the same `version` give the snapshot that is already there; if that failed, it is tried again.
     It gains `case` beside the case numbers that it has. `group` is the name of one of the present reader's groups.
     """
-    _check_size(file, settings.MAX_SNAPSHOT_BYTES, "PRECEDENT_MAX_SNAPSHOT_MB")
-    upload = Upload(name=_name(file), version=_version(version))
-    cases.numbers_in(case)  # Refuses a bad one before the file is stored.
-    digest, size = _digest(file, upload.version), file.size
-    snapshot, within = uuid4(), groups.id_of(group)
+    upload = check_snapshot(file.name, file.size, version=version, case=case, group=group)
+    digest, size, snapshot = _digest(file, upload.version), file.size, uuid4()
     name = f"snapshots/{snapshot}/upload"
-    stored = "" if find_upload(digest, within) else default_storage.save(name, file)
-    try:
+    with leftovers.in_doubt(name):
+        stored = "" if find_upload(digest, groups.id_of(group)) else disk.store(name, file)
         with log.writing():
             within = groups.id_of(group)  # It may have been deleted meanwhile.
             if (found := find_upload(digest, within) or snapshot) == snapshot:
-                stored = stored or default_storage.save(name, file)  # Its twin has just been moved or erased.
+                stored = stored or disk.store(name, file)  # Its twin has just been moved or erased.
                 receive_snapshot(snapshot, upload, digest=digest, size=size, file=stored, group=within, actor=actor)
             set_case(found, case, actor=actor, keeping=True)
             if found == snapshot or get_snapshot(found).status == "failed":
                 jobs.enqueue(Job.Kind.ANALYSE, [str(found)], actor=actor)
-    finally:
-        if stored and not SnapshotRow.objects.filter(id=snapshot).exists():
-            default_storage.delete(stored)
     record = get_snapshot(found)
     wake()
     return record
+
+
+def check_snapshot(name: str | None, size: int, *, version: str | None, case: str, group: str) -> Upload:
+    """Refuse what can be refused without the snapshot's bytes."""
+    _check_size(name, size, settings.MAX_SNAPSHOT_BYTES, "PRECEDENT_MAX_SNAPSHOT_MB")
+    cases.numbers_in(case)
+    groups.id_of(group)
+    return Upload(name=_name(name), version=_version(version))
 
 
 def cancel_analysis(snapshot: UUID, *, actor: str) -> SnapshotRecord:
@@ -110,17 +117,17 @@ def match_pasted(text: str, version: str | None = None) -> Result:
     return weighed(match_text(library.current(), clean(text), _version(version)))
 
 
-def _check_size(file: "File[Any]", limit: int, setting: str) -> None:
-    if file.size > limit:
-        raise TooLarge(f"{_name(file)} is larger than the limit of {limit >> 20} MB, which {setting} sets.")
+def _check_size(name: str | None, size: int, limit: int, setting: str) -> None:
+    if size > limit:
+        raise TooLarge(f"{_name(name)} is larger than the limit of {limit >> 20} MB, which {setting} sets.")
 
 
 def _given(file: "File[Any]") -> Given:
-    return Given.of_file(file, _name(file))
+    return Given.of_file(file, _name(file.name))
 
 
-def _name(file: "File[Any]") -> str:
-    return redact(clean(file.name or "upload").rpartition("/")[2])[:255]
+def _name(given: str | None) -> str:
+    return redact(clean(given or "upload").rpartition("/")[2])[:255]
 
 
 def _version(text: str | None) -> str | None:

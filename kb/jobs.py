@@ -1,12 +1,13 @@
 """The queue of jobs. Every change of state is an update that checks who holds the lease."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from datetime import datetime, timedelta
 from typing import Any
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from django.conf import settings
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, QuerySet
 from django.utils import timezone
 
 from kb import log
@@ -14,8 +15,9 @@ from kb.models import Job
 from kb.text import clean
 
 MAX_ATTEMPTS = 3
-OUTAGE_PAUSE = timedelta(seconds=15)
-PRIORITY = {Job.Kind.ANALYSE: 0, Job.Kind.IMPORT: 1, Job.Kind.REMATCH: 2, Job.Kind.SYNC: 3}
+MAX_POSTPONEMENTS = 20
+"""About an hour of them."""
+PRIORITY = {Job.Kind.ANALYSE: 0, Job.Kind.ASSEMBLE: 0, Job.Kind.IMPORT: 1, Job.Kind.REMATCH: 2, Job.Kind.SYNC: 3}
 
 
 class LeaseLost(Exception):
@@ -42,18 +44,24 @@ def enqueue(kind: Job.Kind, subjects: Iterable[str], *, actor: str, **arguments:
 
 
 def due() -> QuerySet[Job]:
-    """The jobs that a worker may take, most urgent first. A subject has one job running at a time."""
-    busy = Job.objects.filter(status=Job.Status.RUNNING).values("subject")
+    """The jobs that a worker may take, most urgent first. A subject has one job running at a time.
+
+    Last attempts run one at a time too, or a job that kills its worker would take its neighbour through all of them.
+    """
+    running = Job.objects.filter(status=Job.Status.RUNNING)
     queued = Job.objects.filter(status=Job.Status.QUEUED, due_at__lte=timezone.now())
-    return queued.exclude(subject__in=busy).order_by("priority", "due_at")
+    queued = queued.exclude(Exists(running.filter(attempts__gte=MAX_ATTEMPTS)), attempts__gte=MAX_ATTEMPTS - 1)
+    return queued.exclude(subject__in=running.values("subject")).order_by("priority", "due_at")
 
 
 def claim() -> Job | None:
     while job := due().first():
-        lease = uuid4()
-        if Job.objects.filter(id=job.id, status=Job.Status.QUEUED).update(
-            status=Job.Status.RUNNING, lease=lease, lease_ends_at=_lease_end(), attempts=F("attempts") + 1
-        ):
+        lease, still_due = uuid4(), due().filter(id=job.id)
+        with log.writing() if job.attempts >= MAX_ATTEMPTS - 1 else nullcontext():
+            is_taken = still_due.update(
+                status=Job.Status.RUNNING, lease=lease, lease_ends_at=_lease_end(), attempts=F("attempts") + 1
+            )
+        if is_taken:
             return Job.objects.filter(id=job.id, lease=lease).first()
     return None
 
@@ -78,15 +86,15 @@ def retry(job: Job, error: str) -> None:
     _update(job, status=Job.Status.QUEUED, lease=None, progress=0, error=clean(error), due_at=due_at)
 
 
-def release(job: Job) -> None:
+def release(job: Job, **columns: Any) -> None:
     """Hand back a job that was interrupted through no fault of its own. The attempt does not count."""
-    _update(job, status=Job.Status.QUEUED, lease=None, progress=0, attempts=F("attempts") - 1)
+    _update(job, status=Job.Status.QUEUED, lease=None, progress=0, attempts=F("attempts") - 1, **columns)
 
 
-def postpone(job: Job, cause: str) -> None:
-    """Hand back a job until a service that it needs may have returned. The attempt does not count."""
-    later = {"error": clean(cause), "due_at": timezone.now() + OUTAGE_PAUSE}
-    _update(job, status=Job.Status.QUEUED, lease=None, progress=0, attempts=F("attempts") - 1, **later)
+def postpone(job: Job, error: str) -> None:
+    """Release a job that met an outage. It waits twice as long each time, up to five minutes."""
+    due_at = timezone.now() + timedelta(seconds=min(2**job.postponements, 300))
+    release(job, postponements=F("postponements") + 1, error=clean(error), due_at=due_at)
 
 
 def cancel(jobs: QuerySet[Job], cause: str) -> list[Job]:
@@ -102,6 +110,10 @@ def cancel(jobs: QuerySet[Job], cause: str) -> list[Job]:
             finished_at=timezone.now(),
         )
     return stopped
+
+
+def leases() -> QuerySet[Job, UUID | None]:
+    return Job.objects.filter(status=Job.Status.RUNNING).values_list("lease", flat=True)
 
 
 def abandoned() -> QuerySet[Job]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import Max, QuerySet
 from django.utils import timezone
@@ -13,6 +14,7 @@ from kb.errors import Conflict
 from kb.models import Event, Follower
 
 ADVISORY_LOCK = int.from_bytes(b"precdent")
+TAKE_LOCK = "SELECT set_config('idle_in_transaction_session_timeout', %s, true), pg_advisory_xact_lock(%s)"
 
 request_id: ContextVar[str] = ContextVar("request_id", default="")
 _writing: ContextVar[bool] = ContextVar("writing", default=False)
@@ -29,11 +31,13 @@ def caused_by(identifier: str) -> Iterator[None]:
 
 
 @contextmanager
-def writing() -> Iterator[None]:
+def writing(*, may_idle: bool = False) -> Iterator[None]:
     """The one writer's transaction; a nested use joins it. Parse, match and fetch before entering.
 
     Positions are drawn at insert, not at commit, so with two writers a follower could pass an event that is
     yet to commit. SQLite's immediate transactions exclude each other already.
+
+    A writer that hangs would hold up all the others, so PostgreSQL drops one that is silent for the length of a lease.
     """
     if _writing.get():
         yield
@@ -41,7 +45,7 @@ def writing() -> Iterator[None]:
     with transaction.atomic():
         if connection.vendor == "postgresql":
             with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [ADVISORY_LOCK])
+                cursor.execute(TAKE_LOCK, ["0" if may_idle else f"{settings.JOB_LEASE_SECONDS}s", ADVISORY_LOCK])
         token = _writing.set(True)
         try:
             yield
@@ -84,16 +88,21 @@ def head() -> int:
 
 
 def unread_by(follower: str) -> QuerySet[Event]:
-    return after(Follower.objects.filter(name=follower).values_list("position", flat=True).first() or 0)
+    return after(position_of(follower))
 
 
 @contextmanager
 def following(follower: str, *, through: int | None = None) -> Iterator[QuerySet[Event]]:
     """Give a follower its unread events. What it writes commits together with its new position.
 
-    One that did its work before taking the lock says how far it had read, with `through`.
+    One that did its work before taking the lock says how far it had read, with `through`. If another process has
+    gone further meanwhile, the position stays there.
     """
     with writing():
-        position = head() if through is None else through
-        yield unread_by(follower).filter(position__lte=position)
-        Follower.objects.update_or_create(name=follower, defaults={"position": position})
+        start, end = position_of(follower), head() if through is None else through
+        yield after(start).filter(position__lte=end)
+        Follower.objects.update_or_create(name=follower, defaults={"position": max(start, end)})
+
+
+def position_of(follower: str) -> int:
+    return Follower.objects.filter(name=follower).values_list("position", flat=True).first() or 0

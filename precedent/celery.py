@@ -16,7 +16,12 @@ app.conf.update(
     worker_prefetch_multiplier=1,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    broker_transport_options={"socket_connect_timeout": 2, "max_retries": 0},
+    broker_transport_options={
+        "socket_connect_timeout": 2,
+        "socket_timeout": 5,
+        "socket_keepalive": True,
+        "max_retries": 0,
+    },
     # The schedule file then shows, by its age, whether beat is alive.
     beat_sync_every=5,
     beat_schedule={"tick": {"task": "ingest.jobs.tasks.tick", "schedule": 2, "options": {"expires": 10}}},

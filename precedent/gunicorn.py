@@ -1,4 +1,4 @@
-"""Gunicorn's hooks, which let any of a host's web processes report the requests of them all."""
+"""Gunicorn's hooks. A shared folder lets any of a host's web processes report the requests of them all."""
 
 import os
 import shutil
@@ -9,6 +9,12 @@ VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 
 def on_starting(server: object) -> None:
     os.environ[VARIABLE] = tempfile.mkdtemp(prefix="precedent-metrics-")
+
+
+def post_worker_init(worker: object) -> None:
+    from ingest.jobs import scratch  # Django is set up only now.
+
+    scratch.keep_tidy()
 
 
 def on_exit(server: object) -> None:

@@ -8,12 +8,13 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
+from datetime import timedelta
 
 import waitress
 from django.conf import settings
 from django.db import connection
 
-from ingest.jobs import analysts, tasks
+from ingest.jobs import analysts, leftovers, tasks
 from ingest.jobs.lease import shutting_down
 from kb import jobs
 from kb.models import Job
@@ -35,7 +36,7 @@ def serve(listener: socket.socket, *, ready: Callable[[], None]) -> None:
     server = waitress.create_server(
         application,
         sockets=[listener],
-        threads=8,
+        threads=8 + settings.MAX_WAITING,
         max_request_body_size=2 * settings.MAX_SNAPSHOT_BYTES,
         recv_bytes=1 << 20,
         ident="Precedent",
@@ -62,6 +63,7 @@ def serve(listener: socket.socket, *, ready: Callable[[], None]) -> None:
 
 def _clear_what_a_crash_left() -> None:
     jobs.end_all_leases()
+    leftovers.sweep(longest_request=timedelta(0))
     shutil.rmtree(settings.FILE_UPLOAD_TEMP_DIR, ignore_errors=True)
     settings.FILE_UPLOAD_TEMP_DIR.mkdir(mode=0o700, exist_ok=True)
 

@@ -20,6 +20,10 @@ def _number(name: str, default: int) -> int:
     return int(value)
 
 
+def _days(name: str) -> int | None:
+    return _number(name, 0) if os.environ.get(name) else None
+
+
 def _choice(name: str, default: str, choices: tuple[str, ...]) -> str:
     value = (os.environ.get(name) or default).lower()
     if value not in choices:
@@ -50,9 +54,13 @@ if TEAM and len(SECRET_KEY) < 32:
 
 MAX_SNAPSHOT_BYTES = _number("PRECEDENT_MAX_SNAPSHOT_MB", 64 * 1024) << 20
 MAX_REPORT_BYTES = _number("PRECEDENT_MAX_REPORT_MB", 512) << 20
+UPLOAD_EXPIRY_SECONDS = _number("PRECEDENT_UPLOAD_EXPIRY_SECONDS", 24 * 3600)
 ANALYSIS_MEMORY_BYTES = _number("PRECEDENT_ANALYSIS_MEMORY_MB", 4096) << 20
 ANALYSIS_SECONDS = _number("PRECEDENT_ANALYSIS_SECONDS", 3600)
+MAX_WAITING = _number("PRECEDENT_MAX_WAITING", 4 if TEAM else 24)
 JOB_LEASE_SECONDS = _number("PRECEDENT_JOB_LEASE_SECONDS", 60)
+SNAPSHOT_RETENTION_DAYS = _days("PRECEDENT_SNAPSHOT_RETENTION_DAYS")
+REPORT_RETENTION_DAYS = _days("PRECEDENT_REPORT_RETENTION_DAYS")
 
 PUBLIC_URL = (os.environ.get("PRECEDENT_URL") or "http://127.0.0.1:8000").rstrip("/")
 _public = urlsplit(PUBLIC_URL)
@@ -77,6 +85,9 @@ if TEAM:
     if not os.environ["PRECEDENT_DATABASE_URL"].startswith(("postgresql://", "postgres://")):
         raise ImproperlyConfigured("PRECEDENT_DATABASE_URL must start with postgresql://.")
     DATABASES = {"default": dj_database_url.config("PRECEDENT_DATABASE_URL", conn_max_age=60, conn_health_checks=True)}
+    # A host that vanishes closes no connection. Left alone, a process would wait on it for minutes or hours.
+    _patience = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
+    DATABASES["default"]["OPTIONS"] = _patience | DATABASES["default"].get("OPTIONS", {})
 else:
     DATABASES = {
         "default": {
@@ -92,8 +103,9 @@ else:
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = DATA / "files"
+STORAGES: dict[str, Any] = global_settings.STORAGES | {"default": {"BACKEND": "kb.durable.Storage"}}
 if _bucket := os.environ.get("PRECEDENT_S3_BUCKET"):
-    STORAGES = global_settings.STORAGES | {"default": {"BACKEND": "kb.s3.Storage", "OPTIONS": _s3(_bucket)}}
+    STORAGES["default"] = {"BACKEND": "kb.s3.Storage", "OPTIONS": _s3(_bucket)}
 SEARCH_INDEX = DATA / "search"
 # Beside MEDIA_ROOT, so that storing a large upload is a rename.
 FILE_UPLOAD_TEMP_DIR = DATA / "tmp"

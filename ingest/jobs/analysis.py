@@ -3,12 +3,12 @@
 from pathlib import Path
 from uuid import UUID
 
-from ingest.jobs import analysts, files
+from ingest.jobs import analysts, files, leftovers
 from ingest.jobs.lease import Lease
 from ingest.snapshots.analysis import digest_of
 from ingest.snapshots.digest import Digest
 from ingest.snapshots.isolation import Analysis
-from kb import content, jobs, log
+from kb import content, jobs, log, outages
 from kb.commands.snapshots import record_analysis, record_failure
 from kb.models import Job, SnapshotRow
 from kb.queries.snapshots import Upload
@@ -24,26 +24,26 @@ def run(lease: Lease) -> None:
     analyst, signatures, _ = analysts.for_uploads()
     # Named for the lease, so that a worker that lost the job cannot touch its successor's copy.
     kept = f"snapshots/{row.id}/kept-{job.lease}"
-    try:
+    with leftovers.in_doubt(row.file, kept, job=job):
         with lease.scratch() as folder:
             source, keep = files.on_disk(row.file, folder), folder / "kept"
             analysis = Analysis(source=source, name=upload.name, version=upload.version, keep=keep)
             result = analyst.analyse(analysis, analysts.allowance(), lease.report)
             if result.snapshot.status == "failed":
+                outages.wait_for_database()
                 with log.writing():
                     jobs.fail(job, result.snapshot.error or "")
                     record_failure(row.id, result.snapshot, actor=job.actor)
                 return
             holdings, timeline = _summaries(keep)
             files.store_kept(keep, kept)
+        # A restart of the database during a long scan must not cost the scan.
+        outages.wait_for_database()
         with log.writing():
             jobs.finish(job)
             record_analysis(
                 row.id, result, signatures, kept=kept, holdings=holdings, timeline=timeline, actor=job.actor
             )
-    finally:
-        recorded = SnapshotRow.objects.filter(id=row.id, file=kept).exists()
-        files.delete(row.file if recorded else kept)
 
 
 def _summaries(kept: Path) -> tuple[Holdings, Timeline]:

@@ -6,6 +6,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from ingest import imports
+from ingest.jobs import leftovers
 from ingest.jobs.lease import JobFailed, Lease
 from ingest.reports import Given
 from kb import jobs
@@ -15,31 +16,29 @@ from kb.models import Job
 
 def run(lease: Lease) -> None:
     job = lease.job
+    files = leftovers.files_to_import(job)
     batch, share = imports.Batch(), imports.READING_SHARE
     with ExitStack() as opened:
         given = [
-            Given.of_file(opened.enter_context(default_storage.open(stored)), name)
-            for stored, name in _files(job).items()
+            Given.of_file(opened.enter_context(default_storage.open(stored)), name) for stored, name in files.items()
         ]
         batch.read_upload(given, lambda done: lease.report(done * share))
     try:
-        imported = imports.store(batch, actor=job.actor, progress=lambda done: lease.report(share + done * (1 - share)))
+        imported = imports.store(batch, actor=job.actor, asked_at=job.created_at, progress=lambda done: lease.report(share + done * (1 - share)))
     except Invalid as error:
         raise JobFailed(str(error)) from error
     feeds = [feed.model_dump() for feed in imported.feeds]
-    jobs.finish(job, issues=imported.keys, changed=imported.changed, feeds=feeds, errors=imported.errors)
-    _delete_files(job)
+    with leftovers.in_doubt(*files, job=job), transaction.atomic():
+        jobs.finish(job, issues=imported.keys, changed=imported.changed, feeds=feeds, errors=imported.errors)
+        _forget_names(job)
 
 
 def give_up(job: Job, error: str) -> None:
-    transaction.on_commit(lambda: _delete_files(job))
+    leftovers.note(leftovers.files_to_import(job), job)
+    _forget_names(job)
+    transaction.on_commit(leftovers.sweep, robust=True)
 
 
-def _files(job: Job) -> dict[str, str]:
-    """The name that the user gave each file, by its name in storage."""
-    return {job.subject: job.arguments["name"], **job.arguments.get("others", {})}
-
-
-def _delete_files(job: Job) -> None:
-    for stored in _files(job):
-        default_storage.delete(stored)
+def _forget_names(job: Job) -> None:
+    """A file's name is the report's to keep, and goes when that is erased."""
+    Job.objects.filter(id=job.id).update(arguments={})

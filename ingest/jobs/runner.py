@@ -5,10 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from ingest.jobs import analysis, exports, rematch, sync
-from ingest.jobs.lease import Interrupted, JobFailed, Lease, remove_scratch, shutting_down
-from kb import jobs, log
-from kb.errors import Unavailable
+from ingest.jobs import analysis, exports, leftovers, rematch, scratch, sync
+from ingest.jobs.lease import Interrupted, JobFailed, Lease, shutting_down
+from ingest.resumable import assembly
+from kb import jobs, log, outages
 from kb.models import Job
 
 logger = logging.getLogger(__name__)
@@ -23,6 +23,7 @@ class Handler(NamedTuple):
 
 HANDLERS: dict[str, Handler] = {
     Job.Kind.ANALYSE: Handler(analysis.run, analysis.give_up),
+    Job.Kind.ASSEMBLE: Handler(assembly.run, assembly.give_up),
     Job.Kind.IMPORT: Handler(exports.run, exports.give_up),
     Job.Kind.REMATCH: Handler(rematch.run),
     Job.Kind.SYNC: Handler(sync.run, sync.give_up),
@@ -38,28 +39,40 @@ def run_next() -> bool:
             with Lease(job) as lease:
                 HANDLERS[job.kind].run(lease)
             logger.info("Job %s (%s) ran.", job.id, job.kind, extra={"job": job.id, "attempt": job.attempts})
-        except Interrupted:
-            jobs.release(job)
-        except Unavailable as outage:
-            jobs.postpone(job, str(outage))
-        except JobFailed as failure:
-            _give_up(job, str(failure))
         except jobs.LeaseLost:
             logger.info("Job %s was cancelled, or went to another worker.", job.id)
         except Exception as error:
-            logger.exception("Job %s (%s) raised an error.", job.id, job.kind)
-            # An exception's message may quote the customer's data; the system's own reason does not.
-            reason = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
-            _retry_or_give_up(job, f"The server met an error ({reason})")
+            outages.wait_for_database()
+            _hand_back(job, error)
     return True
 
 
 def sweep() -> None:
-    """Take back the jobs whose workers have gone silent."""
+    """Take back the jobs whose workers have gone silent, and remove what those left."""
     for job in jobs.abandoned():
         with suppress(jobs.LeaseLost):
             _retry_or_give_up(job, "The worker stopped before it finished")
-            remove_scratch(job)
+    scratch.sweep()
+    leftovers.sweep()
+
+
+def _hand_back(job: Job, error: Exception) -> None:
+    if isinstance(error, Interrupted):
+        jobs.release(job)
+    elif isinstance(error, JobFailed):
+        _give_up(job, str(error))
+    elif cause := outages.cause_of(error):
+        logger.warning("Job %s (%s) met an outage: %s", job.id, job.kind, error)
+        if job.postponements < jobs.MAX_POSTPONEMENTS:
+            jobs.postpone(job, cause)
+        else:
+            _give_up(job, f"{cause} It was tried {job.postponements + 1} times.")
+    else:
+        jobs.renew(job, 0)  # An error is to be expected once the job is lost, since its folder is removed.
+        logger.exception("Job %s (%s) raised an error.", job.id, job.kind)
+        # An exception's message may quote the customer's data; the system's own reason does not.
+        reason = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
+        _retry_or_give_up(job, f"The server met an error ({reason})")
 
 
 def _retry_or_give_up(job: Job, cause: str) -> None:

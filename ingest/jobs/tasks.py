@@ -1,13 +1,18 @@
 """Celery's part: messages that carry nothing, and only wake a worker to look at the job table."""
 
 import logging
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 from celery import shared_task
 from celery.signals import worker_process_init
+from django.db import connection
 from kombu.exceptions import OperationalError
 
 from ingest.jobs import analysts, rematch, review, runner
-from kb import jobs, trackers
+from ingest.jobs.lease import HEARTBEAT_SECONDS
+from kb import jobs, outages, trackers
 
 MAX_WAKES = 32
 logger = logging.getLogger(__name__)
@@ -21,18 +26,24 @@ def _start_analysts(**_: object) -> None:
 @shared_task
 def work() -> None:
     """One job a message, so that ticks get their turn and a worker that is told to stop can."""
-    if runner.run_next() and jobs.due().exists():
-        wake()
+    with _unless_outage():
+        if runner.run_next() and jobs.due().exists():
+            wake()
 
 
 @shared_task
 def tick() -> None:
-    """Follow the log, take back abandoned jobs, queue due syncs, and wake workers in case a message was lost."""
-    runner.sweep()
-    rematch.follow()
-    trackers.queue_due()
-    wake(jobs.due()[:MAX_WAKES].count())
-    review.follow()
+    """Any number may run at once. A chore that raises an error does not hold up the rest."""
+    chores = [
+        _sweep,
+        rematch.follow,
+        trackers.queue_due,
+        _wake_for_due_jobs,
+        review.follow,
+    ]
+    with _unless_outage(), ExitStack() as stack:
+        for chore in reversed(chores):
+            stack.callback(chore)
 
 
 def wake(workers: int = 1) -> None:
@@ -41,3 +52,27 @@ def wake(workers: int = 1) -> None:
             work.apply_async(expires=10)
     except OperationalError as error:
         logger.warning("The broker cannot be reached, so jobs wait until it is back: %s", error)
+
+
+def _sweep() -> None:
+    # After an outage, or a laptop's sleep, every lease has run out. Those who live get the time to renew theirs.
+    if jobs.abandoned().exists():
+        time.sleep(2 * HEARTBEAT_SECONDS)
+    runner.sweep()
+
+
+def _wake_for_due_jobs() -> None:
+    """In case a message was lost."""
+    wake(jobs.due()[:MAX_WAKES].count())
+
+
+@contextmanager
+def _unless_outage() -> Iterator[None]:
+    """The next tick tries again."""
+    try:
+        yield
+    except Exception as error:
+        if not (cause := outages.cause_of(error)):
+            raise
+        logger.warning("Jobs are waiting. %s", cause)
+        connection.close()

@@ -29,7 +29,7 @@ def write(output: IO[bytes]) -> Manifest:
         # Only these are sure to be whole. Any other file may still be on its way in.
         named = set(SnapshotRow.objects.values_list("file", flat=True))
         copied = {name for name in _stored() if name in named and _copy(name, archive)}
-        with log.writing():
+        with log.writing(may_idle=True):
             files = [name for name in _stored() if name in copied or _copy(name, archive)]
             tables = apps.get_app_config("kb").get_models(include_auto_created=True)
             rows = {name_of(table): _dump(table, archive) for table in tables if table not in projections.TABLES}

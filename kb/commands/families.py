@@ -30,6 +30,11 @@ def unsettled() -> tuple[list[str], int]:
     return sorted(linked), position
 
 
+def has_unsettled_packs() -> bool:
+    """True after an import that was cut short, whose pack issues count as unchanged when it is run again."""
+    return log.unread_by(FOLLOWER).filter(type=events.PackImported.__name__).exists()
+
+
 def mark_settled(position: int) -> None:
     with log.following(FOLLOWER, through=position):
         pass

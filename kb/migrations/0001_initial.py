@@ -20,6 +20,17 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="ErasureRow",
+            fields=[
+                ("position", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("snapshot", models.UUIDField(db_index=True, null=True)),
+                ("report", models.CharField(db_index=True, max_length=200, null=True)),
+                ("by_age", models.BooleanField()),
+                ("actor", models.CharField(max_length=200)),
+                ("at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="FeedRow",
             fields=[
                 ("name", models.CharField(max_length=16, primary_key=True, serialize=False)),
@@ -84,6 +95,11 @@ class Migration(migrations.Migration):
                 ),
                 ("revision", models.PositiveIntegerField(default=0)),
                 ("signature_position", models.BigIntegerField(db_index=True, default=0)),
+                (
+                    "erasure_position",
+                    models.BigIntegerField(db_index=True, default=0, help_text="When it last lost a report so."),
+                ),
+                ("is_erased", models.BooleanField(default=False, help_text="Erasure has left nothing but its key.")),
                 ("version", models.PositiveIntegerField(default=0)),
                 ("position", models.BigIntegerField(db_index=True, default=0)),
                 ("created_at", models.DateTimeField()),
@@ -260,6 +276,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("analyse", "Analyse"),
+                            ("assemble", "Assemble"),
                             ("import", "Import"),
                             ("rematch", "Rematch"),
                             ("sync", "Sync"),
@@ -358,7 +375,7 @@ class Migration(migrations.Migration):
                 ("derived_ref", models.CharField(max_length=64)),
                 ("source_ref", models.CharField(max_length=64)),
                 ("first_position", models.BigIntegerField()),
-                ("imported_at", models.DateTimeField()),
+                ("imported_at", models.DateTimeField(db_index=True)),
                 (
                     "issue",
                     models.ForeignKey(
@@ -480,6 +497,46 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("users", models.ManyToManyField(related_name="groups", to=settings.AUTH_USER_MODEL)),
                 ("tokens", models.ManyToManyField(related_name="groups", to="kb.token")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Transfer",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("size", models.BigIntegerField()),
+                ("offset", models.BigIntegerField(default=0)),
+                ("snapshot", models.UUIDField(null=True)),
+                ("error", models.TextField(blank=True)),
+                ("expires_at", models.DateTimeField(db_index=True)),
+                (
+                    "token",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="kb.token"
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Piece",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("offset", models.BigIntegerField()),
+                ("size", models.BigIntegerField()),
+                (
+                    "transfer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="pieces", to="kb.transfer"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(

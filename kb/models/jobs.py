@@ -8,6 +8,7 @@ class Job(models.Model):
 
     class Kind(models.TextChoices):
         ANALYSE = "analyse"
+        ASSEMBLE = "assemble"
         IMPORT = "import"
         REMATCH = "rematch"
         SYNC = "sync"
@@ -27,6 +28,7 @@ class Job(models.Model):
     request_id = models.CharField(max_length=64, blank=True)
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
     attempts = models.PositiveSmallIntegerField(default=0)
+    postponements = models.PositiveSmallIntegerField(default=0, help_text="Runs cut short by an outage.")
     lease = models.UUIDField(null=True)
     lease_ends_at = models.DateTimeField(null=True)
     progress = models.FloatField(default=0)
@@ -38,3 +40,12 @@ class Job(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["status", "priority", "due_at"], name="next_job")]
+
+
+class LooseFile(models.Model):
+    """A stored file that a job or a request is adding or dropping. `ingest.jobs.leftovers` settles it."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    name = models.CharField(max_length=255)
+    lease = models.UUIDField(null=True, help_text="The job's.")
+    noted_at = models.DateTimeField(auto_now_add=True)
