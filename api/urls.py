@@ -5,6 +5,7 @@ from drf_spectacular.renderers import OpenApiJsonRenderer, OpenApiJsonRenderer2,
 from drf_spectacular.views import SpectacularAPIView
 
 from api import (
+    accounts,
     activity,
     editing,
     evidence,
@@ -17,15 +18,18 @@ from api import (
     packs,
     problems,
     replies,
+    results,
     search,
     snapshots,
     timeline,
     trackers,
+    webhooks,
 )
 
 app_name = "api"
 
 AREAS = (
+    accounts,
     activity,
     editing,
     evidence,
@@ -37,10 +41,12 @@ AREAS = (
     operations,
     packs,
     replies,
+    results,
     search,
     snapshots,
     timeline,
     trackers,
+    webhooks,
 )
 
 schema = SpectacularAPIView.as_view(renderer_classes=[OpenApiJsonRenderer2, OpenApiJsonRenderer, OpenApiYamlRenderer])

@@ -11,7 +11,10 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from kb import jobs, log, rematches
-from kb.models import IssueRow, Job, SnapshotRow, Tracker
+from kb.erasure.records import unfinished
+from kb.queries.issues import count_issues
+from kb.models import Delivery, IssueRow, Job, SnapshotRow, Tracker, Webhook
+from kb.webhooks import queue
 
 REQUESTS = Histogram(
     "precedent_request_seconds",
@@ -42,14 +45,30 @@ class Work(Collector):
             by_status.add_metric([status], count)
         yield by_status
         yield Gauge("precedent_snapshots_behind", "Snapshots that await a rematch.", rematches.behind().count())
-        yield Gauge("precedent_issues", "Known issues.", IssueRow.objects.filter(merged_into="").count())
+        yield Gauge("precedent_issues", "Known issues.", count_issues())
+        yield Gauge("precedent_erasures_unfinished", "Erasures that files may yet outlive.", unfinished().count())
         yield Gauge("precedent_trackers_failing", "Trackers with an error.", Tracker.objects.exclude(error="").count())
         yield Gauge("precedent_log_position", "The position of the last event.", log.head())
+
+
+class Webhooks(Collector):
+    def collect(self) -> Iterator[Metric]:
+        counts = dict(Delivery.objects.values_list("status").annotate(Count("id")))
+        by_status = Gauge("precedent_webhook_deliveries", "Deliveries of the last 30 days.", labels=["status"])
+        for status in Delivery.Status.values:
+            by_status.add_metric([status], counts.get(status, 0))
+        yield by_status
+
+        oldest = queue.due().aggregate(at=Min("due_at"))["at"]
+        waited = (timezone.now() - oldest).total_seconds() if oldest else 0
+        yield Gauge("precedent_webhook_wait_seconds", "How long the oldest delivery has been due.", waited)
+        yield Gauge("precedent_webhooks_failing", "Webhooks with an error.", Webhook.objects.exclude(error="").count())
 
 
 def exposition() -> bytes:
     registry = CollectorRegistry(auto_describe=False)
     registry.register(Work())
+    registry.register(Webhooks())
     if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
         MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
     else:

@@ -16,6 +16,7 @@ from django.db import connection
 
 from ingest.jobs import analysts, leftovers, tasks
 from ingest.jobs.lease import shutting_down
+from ingest.webhooks import courier
 from kb import jobs
 from kb.models import Job
 from precedent.celery import app
@@ -51,6 +52,7 @@ def serve(listener: socket.socket, *, ready: Callable[[], None]) -> None:
     for target in (worker.start, _poll):
         threading.Thread(target=target, daemon=True).start()
     analysts.keep_warm()
+    courier.start()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         ready()

@@ -13,9 +13,11 @@ from ui.views import (
     replies,
     risks,
     search,
+    settings,
     snapshots,
     timeline,
     trackers,
+    webhooks,
 )
 
 AREAS = (
@@ -31,9 +33,11 @@ AREAS = (
     replies,
     risks,
     search,
+    settings,
     snapshots,
     timeline,
     trackers,
+    webhooks,
 )
 
 urlpatterns = [route for area in AREAS for route in area.urlpatterns]

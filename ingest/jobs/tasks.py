@@ -12,6 +12,7 @@ from kombu.exceptions import OperationalError
 
 from ingest.jobs import analysts, rematch, review, runner
 from ingest.jobs.lease import HEARTBEAT_SECONDS
+from ingest.webhooks import courier
 from kb import jobs, outages, trackers
 
 MAX_WAKES = 32
@@ -21,6 +22,11 @@ logger = logging.getLogger(__name__)
 @worker_process_init.connect
 def _start_analysts(**_: object) -> None:
     analysts.keep_warm()
+
+
+@worker_process_init.connect
+def _start_courier(**_: object) -> None:
+    courier.start()
 
 
 @shared_task

@@ -31,28 +31,35 @@ logger = logging.getLogger(__name__)
 
 def send(delivery: Delivery) -> None:
     """Takes a claimed delivery, and records what came of it."""
+    try:
+        attempt, wait = _attempt(delivery)
+    except Obsolete as obsolete:
+        queue.skip(delivery, str(obsolete))
+    except NotYet:
+        queue.postpone(delivery)
+    else:
+        queue.record(delivery, attempt, wait=wait)
+        logger.info("Delivery %s of webhook %s: %s", delivery.id, delivery.webhook_id, attempt.error or "Delivered.")
+
+
+def _attempt(delivery: Delivery) -> tuple[Attempt, float | None]:
+    """With the number of seconds that the receiver asked to be left alone, if it did."""
     at, started = timezone.now(), time.monotonic()
     status = wait = None
     try:
         response = _post(hosts.allowed(delivery.webhook.url), delivery)
         status, error = response.status_code, _fault_of(response.status_code)
         wait = limits.seconds_to_wait(response.headers)
-    except Obsolete as obsolete:
-        return queue.skip(delivery, str(obsolete))
-    except NotYet:
-        return queue.postpone(delivery)
     except Invalid as refusal:
         error = str(refusal)
     except httpx.HTTPError as failure:
         error = _cause_of(failure)
-    except DatabaseError:
+    except (Obsolete, NotYet, DatabaseError):
         raise
     except Exception as failure:
         logger.exception("Delivery %s raised an error.", delivery.id)
         error = f"The server met an error ({type(failure).__name__})."
-    attempt = Attempt(at=at, seconds=round(time.monotonic() - started, 3), http_status=status, error=error)
-    queue.record(delivery, attempt, wait=wait)
-    logger.info("Delivery %s of webhook %s: %s", delivery.id, delivery.webhook_id, error or "Delivered.")
+    return Attempt(at=at, seconds=round(time.monotonic() - started, 3), http_status=status, error=error), wait
 
 
 def _post(url: httpx.URL, delivery: Delivery) -> httpx.Response:

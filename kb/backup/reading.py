@@ -21,6 +21,7 @@ from kb import log, replay
 from kb.backup.layout import FORMAT, MANIFEST, Manifest, file_member, name_of, table_member
 from kb.errors import Conflict, Invalid
 from kb.models import Event, Token, Tracker, User
+from kb.webhooks.commands import settle_after_restore
 
 ROWS_PER_QUERY = 500
 DAMAGE = BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, ValidationError, SuspiciousFileOperation
@@ -47,6 +48,7 @@ def restore(path: Path) -> Manifest:
                     cursor.execute(statement)
         undo.pop_all()
     replay.rebuild()
+    settle_after_restore()
     return manifest
 
 

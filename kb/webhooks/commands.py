@@ -42,15 +42,17 @@ def change(webhook: UUID, settings: WebhookSettings, *, url: str, origin: str) -
         columns = _columns(settings, Webhook.objects.exclude(id=webhook))
         if url != row.url:
             columns |= {"url": url, "origin": origin, "held_until": None}
-        if url != row.url or (row.paused and not settings.paused):
-            columns["error"] = ""
-            _queue(row.deliveries.filter(status=Delivery.Status.QUEUED))
         Webhook.objects.filter(id=webhook).update(**columns)
+        if url != row.url or (row.paused and not settings.paused):
+            Webhook.objects.filter(id=webhook).update(error="")
+            _queue(row.deliveries.filter(status=Delivery.Status.QUEUED))
     return get_webhook(webhook)
 
 
 def remove(webhook: UUID) -> None:
     with log.writing():
+        # A sender locks the webhook and then its delivery. The other order could deadlock.
+        Webhook.objects.filter(id=webhook).update(paused=True)
         get_webhook_row(webhook).delete()
 
 

@@ -8,8 +8,9 @@ from django.db.models import Count, QuerySet
 from django.utils import timezone
 from pydantic import Field
 
-from kb.errors import NotFound
+from kb.errors import Invalid, NotFound
 from kb.models import Delivery, Webhook
+from kb.paging import Place, Slice, of_rows
 from matcher.model import Model
 from matcher.results import Confidence
 
@@ -85,10 +86,15 @@ def get_delivery(webhook: UUID, delivery: UUID) -> DeliveryRecord:
     raise NotFound(f"This webhook has no delivery {delivery}.")
 
 
-def list_deliveries(webhook: UUID, *, status: str = "", offset: int = 0, limit: int = 50) -> list[DeliveryRecord]:
+def list_deliveries(
+    webhook: UUID, *, status: str = "", after: Place | None = None, offset: int = 0, limit: int = 50
+) -> Slice[DeliveryRecord]:
     """The newest first."""
+    if status not in ("", *Delivery.Status.values):
+        raise Invalid(f"`status` must be one of {', '.join(Delivery.Status.values)}.")
     rows = _deliveries(webhook).filter(status=status) if status else _deliveries(webhook)
-    return [_delivery(row) for row in rows.order_by("-number")[offset : offset + limit]]
+    page = of_rows(rows, "-number", after=after, offset=offset, limit=limit)
+    return page.holding(map(_delivery, page))
 
 
 def settings_of(row: Webhook) -> dict[str, Any]:

@@ -1,0 +1,134 @@
+from functools import partial
+from uuid import UUID
+
+from django.urls import path
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import Field
+from rest_framework.decorators import api_view, permission_classes
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from api import http, paging, shapes
+from api.access import Admins
+from ingest.webhooks.managing import NewWebhook, add_webhook, edit_webhook
+from kb.models import Delivery
+from kb.webhooks import commands, records
+from kb.webhooks.records import DeliveryRecord, Format, Topic, WebhookRecord, WebhookWithSecret
+from matcher.model import Model
+from matcher.results import Confidence
+
+
+class WebhookPage(shapes.Page[WebhookRecord]):
+    pass
+
+
+class DeliveryPage(shapes.Page[DeliveryRecord]):
+    pass
+
+
+class WebhookPatch(Model):
+    """What is left out or null stays as it is."""
+
+    name: str | None = Field(None, min_length=1, max_length=100)
+    url: str | None = Field(None, max_length=2000)
+    format: Format | None = None
+    events: list[Topic] | None = Field(None, min_length=1)
+    confidence: Confidence | None = None
+    retroactive_only: bool | None = None
+    group: str | None = Field(None, description="Empty for no group.")
+    paused: bool | None = None
+
+
+@extend_schema(methods=["GET"], operation_id="list_webhooks", parameters=paging.PARAMETERS, responses=WebhookPage)
+@extend_schema(methods=["POST"], operation_id="add_webhook", request=NewWebhook, responses={201: WebhookWithSecret})
+@api_view(["GET", "POST"])
+@permission_classes([Admins])
+def webhooks(request: Request) -> Response:
+    """The webhooks. A new one is told of what happens from then on, and its secret is returned once. For admins."""
+    if request.method != "POST":
+        return paging.whole(request, records.list_webhooks(), lambda found: (found.created_at, found.id))
+    added = add_webhook(dict(http.body(request, NewWebhook)))
+    return http.respond(added, 201, location=f"/api/v1/webhooks/{added.id}")
+
+
+@extend_schema(methods=["GET"], operation_id="get_webhook", responses=WebhookRecord)
+@extend_schema(methods=["PATCH"], operation_id="edit_webhook", request=WebhookPatch, responses=WebhookRecord)
+@extend_schema(methods=["DELETE"], operation_id="remove_webhook", responses={204: None})
+@api_view(["GET", "PATCH", "DELETE"])
+@permission_classes([Admins])
+def webhook(request: Request, id: UUID) -> Response:
+    """One webhook. While it is paused, its messages wait. Removal deletes its deliveries too."""
+    if request.method == "DELETE":
+        commands.remove(id)
+        return Response(status=204)
+    if request.method == "PATCH":
+        return http.respond(edit_webhook(id, http.body(request, WebhookPatch).model_dump(exclude_none=True)))
+    return http.respond(records.get_webhook(id))
+
+
+@extend_schema(operation_id="renew_webhook_secret", request=None, responses=WebhookWithSecret)
+@api_view(["POST"])
+@permission_classes([Admins])
+def secret(request: Request, id: UUID) -> Response:
+    """Make a new signing secret. For 24 hours, messages are signed with the one before it too."""
+    return http.respond(commands.renew_secret(id))
+
+
+@extend_schema(operation_id="test_webhook", request=None, responses={202: DeliveryRecord})
+@api_view(["POST"])
+@permission_classes([Admins])
+def test(request: Request, id: UUID) -> Response:
+    """Queue a test message, which is tried once. 409 if the webhook is paused."""
+    return _queued(id, commands.send_test(id))
+
+
+@extend_schema(operation_id="resend_failed_deliveries", request=None, responses={202: WebhookRecord})
+@api_view(["POST"])
+@permission_classes([Admins])
+def resend_failed(request: Request, id: UUID) -> Response:
+    """Queue every failed delivery again. 409 if the webhook is paused."""
+    return http.respond(commands.resend_failed(id), 202, location=f"/api/v1/webhooks/{id}")
+
+
+@extend_schema(
+    operation_id="list_deliveries",
+    parameters=[*paging.PARAMETERS, OpenApiParameter("status", str, enum=Delivery.Status.values)],
+    responses=DeliveryPage,
+)
+@api_view(["GET"])
+@permission_classes([Admins])
+def deliveries(request: Request, id: UUID) -> Response:
+    """The delivery log of the last 30 days, newest first."""
+    return paging.paged(request, partial(records.list_deliveries, id, status=http.text(request, "status")))
+
+
+@extend_schema(operation_id="get_delivery", responses=DeliveryRecord)
+@api_view(["GET"])
+@permission_classes([Admins])
+def delivery(request: Request, id: UUID, delivery: UUID) -> Response:
+    """One delivery, with its attempts."""
+    return http.respond(records.get_delivery(id, delivery))
+
+
+@extend_schema(operation_id="resend_delivery", request=None, responses={202: DeliveryRecord})
+@api_view(["POST"])
+@permission_classes([Admins])
+def resend(request: Request, id: UUID, delivery: UUID) -> Response:
+    """Send it again now, under the same id. 409 if the webhook is paused."""
+    return _queued(id, commands.resend(id, delivery))
+
+
+def _queued(webhook: UUID, queued: DeliveryRecord) -> Response:
+    return http.respond(queued, 202, location=f"/api/v1/webhooks/{webhook}/deliveries/{queued.id}")
+
+
+urlpatterns = [
+    path("api/v1/webhooks", webhooks, name="webhooks"),
+    path("api/v1/webhooks/<uuid:id>", webhook, name="webhook"),
+    path("api/v1/webhooks/<uuid:id>/secret", secret, name="webhook-secret"),
+    path("api/v1/webhooks/<uuid:id>/test", test, name="test-webhook"),
+    path("api/v1/webhooks/<uuid:id>/resend", resend_failed, name="resend-failed"),
+    path("api/v1/webhooks/<uuid:id>/deliveries", deliveries, name="deliveries"),
+    path("api/v1/webhooks/<uuid:id>/deliveries/<uuid:delivery>", delivery, name="delivery"),
+    path("api/v1/webhooks/<uuid:id>/deliveries/<uuid:delivery>/resend", resend, name="resend-delivery"),
+]

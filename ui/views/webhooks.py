@@ -1,0 +1,121 @@
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from ingest.webhooks.managing import add_webhook, edit_webhook
+from kb import visibility
+from kb.errors import Conflict, Invalid
+from kb.models import Delivery, Role
+from kb.webhooks import commands
+from kb.webhooks.records import WebhookSettings, WebhookWithSecret, get_webhook, list_deliveries, list_webhooks
+from ui.http import is_htmx, page, reasons_of, status_of, typed
+from ui.paging import page_of
+
+FIELDS = ("name", "url", "format", "confidence", "group")
+
+
+@page(get=Role.ADMIN)
+def listing(request: HttpRequest) -> HttpResponse:
+    return render(request, "webhooks/list.html", {"webhooks": list_webhooks(), "hosts": settings.WEBHOOK_HOSTS})
+
+
+@page(get=Role.ADMIN)
+def detail(request: HttpRequest, id: UUID) -> HttpResponse:
+    status = request.GET.get("status", "")
+    context = {
+        "webhook": get_webhook(id),
+        "page": page_of(request, partial(list_deliveries, id, status=status)),
+        "status": status,
+        "statuses": Delivery.Status.choices,
+    }
+    return render(request, "webhooks/state.html" if is_htmx(request) else "webhooks/detail.html", context)
+
+
+@page(get=Role.ADMIN, post=Role.ADMIN)
+def edit(request: HttpRequest, id: UUID | None = None) -> HttpResponse:
+    """Without an id, this adds a webhook."""
+    if request.method != "POST":
+        return _form(request, id, dict(get_webhook(id) if id else WebhookSettings.model_construct(name="")))
+    draft: dict[str, Any] = {name: typed(request, name) for name in FIELDS}
+    draft |= {"events": request.POST.getlist("events"), "retroactive_only": "retroactive_only" in request.POST}
+    try:
+        if not id:
+            return _secret(request, add_webhook(draft))
+        edit_webhook(id, {name: value for name, value in draft.items() if name != "url" or value.strip()})
+    except (Invalid, Conflict) as refusal:
+        return _form(request, id, draft, status=status_of(refusal), reasons=reasons_of(refusal))
+    messages.success(request, "Saved.")
+    return redirect("webhook", id)
+
+
+@page(post=Role.ADMIN)
+def renew_secret(request: HttpRequest, id: UUID) -> HttpResponse:
+    return _secret(request, commands.renew_secret(id), renewed=True)
+
+
+@page(post=Role.ADMIN)
+def test(request: HttpRequest, id: UUID) -> HttpResponse:
+    commands.send_test(id)
+    return redirect("webhook", id)
+
+
+@page(post=Role.ADMIN)
+def pause(request: HttpRequest, id: UUID) -> HttpResponse:
+    edit_webhook(id, {"paused": "resume" not in request.POST})
+    return redirect("webhook", id)
+
+
+@page(post=Role.ADMIN)
+def resend(request: HttpRequest, id: UUID, delivery: UUID | None = None) -> HttpResponse:
+    """Without a delivery, all that failed."""
+    if delivery:
+        commands.resend(id, delivery)
+    else:
+        commands.resend_failed(id)
+    messages.success(request, "Queued to be sent again.")
+    return redirect("webhook", id)
+
+
+@page(post=Role.ADMIN)
+def remove(request: HttpRequest, id: UUID) -> HttpResponse:
+    commands.remove(id)
+    messages.success(request, "The webhook was removed.")
+    return redirect("webhooks")
+
+
+def _secret(request: HttpRequest, webhook: WebhookWithSecret, *, renewed: bool = False) -> HttpResponse:
+    """No redirect, since the secret would have to wait in a cookie or the session."""
+    return render(request, "webhooks/secret.html", {"webhook": webhook, "renewed": renewed})
+
+
+def _form(
+    request: HttpRequest, id: UUID | None, draft: Mapping[str, Any], status: int = 200, **more: Any
+) -> HttpResponse:
+    context = {
+        "webhook": get_webhook(id) if id else None,
+        "draft": draft,
+        "hosts": settings.WEBHOOK_HOSTS,
+        "groups": visibility.groups().order_by("name").values_list("name", flat=True),
+    }
+    return render(request, "webhooks/form.html", context | more, status=status)
+
+
+urlpatterns = [
+    path("settings/webhooks", listing, name="webhooks"),
+    path("settings/webhooks/add", edit, name="add-webhook"),
+    path("settings/webhooks/<uuid:id>", detail, name="webhook"),
+    path("settings/webhooks/<uuid:id>/edit", edit, name="edit-webhook"),
+    path("settings/webhooks/<uuid:id>/secret", renew_secret, name="webhook-secret"),
+    path("settings/webhooks/<uuid:id>/test", test, name="test-webhook"),
+    path("settings/webhooks/<uuid:id>/pause", pause, name="pause-webhook"),
+    path("settings/webhooks/<uuid:id>/resend", resend, name="resend-failed"),
+    path("settings/webhooks/<uuid:id>/deliveries/<uuid:delivery>/resend", resend, name="resend-delivery"),
+    path("settings/webhooks/<uuid:id>/remove", remove, name="remove-webhook"),
+]
