@@ -23,6 +23,7 @@ from api import (
     snapshots,
     timeline,
     trackers,
+    uploads,
     webhooks,
 )
 
@@ -46,6 +47,7 @@ AREAS = (
     snapshots,
     timeline,
     trackers,
+    uploads,
     webhooks,
 )
 

@@ -1,22 +1,23 @@
 """What every page shares: who may come in, how a refusal is shown, and htmx's headers."""
 
-import errno
 from collections.abc import Callable
 from functools import wraps
 from http import HTTPStatus
-from typing import Any
+from typing import Any, Final, Literal
 
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
 
-from kb import errors
+from kb import disk, errors
 from kb.models import Role, User
 from kb.text import clean
 
 View = Callable[..., HttpResponse]
+Needed = Role | Literal["anyone"]
 
+ANYONE: Final = "anyone"
 STATUSES = {
     errors.Invalid: 400,
     errors.NotFound: 404,
@@ -26,7 +27,7 @@ STATUSES = {
 }
 
 
-def page(*, get: Role | None = None, post: Role | None = None) -> Callable[[View], View]:
+def page(*, get: Needed | None = None, post: Needed | None = None) -> Callable[[View], View]:
     """Name the least role for each method that a view takes."""
     roles = {method: role for method, role in (("GET", get), ("HEAD", get), ("POST", post)) if role}
 
@@ -77,9 +78,9 @@ def reasons_of(refusal: errors.Refused) -> list[str]:
     return refusal.reasons if isinstance(refusal, errors.Invalid) else [str(refusal)]
 
 
-def _turn_away(request: HttpRequest, roles: dict[str, Role]) -> HttpResponse | None:
+def _turn_away(request: HttpRequest, roles: dict[str, Needed]) -> HttpResponse | None:
     needed = roles.get(request.method or "")
-    if not isinstance(request.user, User):
+    if ANYONE not in roles.values() and not isinstance(request.user, User):
         if is_htmx(request) and request.method == "POST":
             # A reload would throw away what was typed.
             return _as_alert(render(request, "parts/signed_out.html", status=403))
@@ -92,8 +93,8 @@ def _turn_away(request: HttpRequest, roles: dict[str, Role]) -> HttpResponse | N
         response = _refuse(request, 405, [f"This address does not take {request.method} requests."])
         response["Allow"] = ", ".join(roles)
         return response
-    if not request.user.can(needed):
-        return _refuse(request, 403, [f"This needs the {needed} role, and yours is {request.user.role}."])
+    if isinstance(needed, Role) and not user_of(request).can(needed):
+        return _refuse(request, 403, [f"This needs the {needed} role, and yours is {user_of(request).role}."])
     return None
 
 
@@ -110,10 +111,10 @@ def _answer(view: View, request: HttpRequest, arguments: dict[str, Any]) -> Http
         return view(request, **arguments)
     except errors.Refused as refusal:
         return _refuse(request, status_of(refusal), reasons_of(refusal))
-    except OSError as error:
-        if error.errno != errno.ENOSPC:
+    except Exception as error:
+        if not disk.is_full(error):
             raise
-        return _refuse(request, 507, ["The server's disk is full, so nothing was stored."])
+        return _refuse(request, 507, [disk.FULL])
 
 
 def _refuse(request: HttpRequest, status: int, reasons: list[str]) -> HttpResponse:

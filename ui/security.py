@@ -1,5 +1,8 @@
+import re
 from collections.abc import Callable
+from ipaddress import IPv6Address, IPv6Network, ip_address
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -27,3 +30,18 @@ def content_security_policy(get_response: View) -> View:
         return response
 
     return middleware
+
+
+def client_address(request: HttpRequest) -> str:
+    """Each proxy appends its peer to X-Forwarded-For. What stands before those is the client's own invention."""
+    hops = [*filter(None, request.headers.get("X-Forwarded-For", "").split(",")), request.META.get("REMOTE_ADDR", "")]
+    hop = hops[-settings.PROXIES - 1 :][0].strip()
+    with_port = re.fullmatch(r"\[(.+)\](?::\d+)?|([\d.]+):\d+", hop)
+    try:
+        address = ip_address(with_port[1] or with_port[2] if with_port else hop)
+    except ValueError:
+        return "an unknown address"
+    if isinstance(address, IPv6Address):
+        # One subscriber has a whole /64.
+        return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False))
+    return str(address)

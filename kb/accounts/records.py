@@ -9,7 +9,10 @@ from pydantic import Field
 
 from kb.models import Role, Token, User
 from kb.models.accounts import TokenStatus
+from kb.paging import Place, Slice, of_rows
 from matcher.model import Model
+
+ALL = 10**9
 
 
 class UserRecord(Model):
@@ -35,18 +38,24 @@ class TokenRecord(Model):
     last_used_at: datetime | None = Field(description="To within a minute.")
 
 
-def list_users(*, name: str = "", role: str = "", offset: int = 0, limit: int | None = None) -> list[UserRecord]:
+def list_users(
+    *, name: str = "", role: str = "", after: Place | None = None, limit: int = ALL, offset: int = 0
+) -> Slice[UserRecord]:
     """By name. `name` is any part of one."""
-    users = User.objects.filter(Q(role=role) if role else Q(), username__icontains=name).order_by("username")
-    return [user_record(user) for user in users.prefetch_related("groups")[offset:][:limit]]
+    users = User.objects.filter(Q(role=role) if role else Q(), username__icontains=name)
+    rows = of_rows(users.prefetch_related("groups"), "username", after=after, limit=limit, offset=offset)
+    return rows.holding(map(user_record, rows))
 
 
-def list_tokens(*, status: str = "", offset: int = 0, limit: int | None = None) -> list[TokenRecord]:
+def list_tokens(
+    *, status: str = "", after: Place | None = None, limit: int = ALL, offset: int = 0
+) -> Slice[TokenRecord]:
     """Newest first."""
     revoked, expired = Q(revoked_at__isnull=False), Q(expires_at__lte=timezone.now())
     wanted = {"active": ~revoked & ~expired, "expired": ~revoked & expired, "revoked": revoked}.get(status, Q())
-    tokens = Token.objects.filter(wanted).order_by("-id")
-    return [token_record(token) for token in tokens.prefetch_related("groups")[offset:][:limit]]
+    tokens = Token.objects.filter(wanted).prefetch_related("groups")
+    rows = of_rows(tokens, "-id", after=after, limit=limit, offset=offset)
+    return rows.holding(map(token_record, rows))
 
 
 def user_record(user: User) -> UserRecord:

@@ -32,9 +32,11 @@ def create_token(name: str, role: Role, days: int | None = DEFAULT_DAYS, *, acto
     return secret
 
 
-def find_token(secret: str) -> Token | None:
+def find_token(secret: str) -> Token:
     """Whatever its status."""
-    return Token.objects.filter(digest=digest(secret)).first()
+    if token := Token.objects.filter(digest=digest(secret)).first():
+        return token
+    raise Invalid("This token is not known. `precedent token create NAME` makes one.")
 
 
 def get_token(id: int) -> Token:
@@ -46,8 +48,6 @@ def get_token(id: int) -> Token:
 def use_token(secret: str) -> Token:
     """Raises Invalid, with the reason, unless the token is active."""
     token, now = find_token(secret), timezone.now()
-    if not token:
-        raise Invalid("This token is not known. `precedent token create NAME` makes one.")
     if token.status == "revoked":
         raise Invalid(f"This token was revoked on {token.revoked_at:%Y-%m-%d}.")
     if token.status == "expired":

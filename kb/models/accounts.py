@@ -54,6 +54,10 @@ class User(RoleHolder, AbstractBaseUser):
         """The name under which the log records this user's commands."""
         return self.username
 
+    @property
+    def standing(self) -> str:
+        return f"{self.username} is {'an active' if self.is_active else 'a deactivated'} {self.role}."
+
 
 class Token(RoleHolder):
     """A program's credential. Only a hash of the secret is kept."""

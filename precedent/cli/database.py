@@ -16,9 +16,8 @@ from kb.errors import Refused
 from kb.events import UnknownEvent
 from precedent import environment
 
-role_option = click.option(
-    "--role", type=click.Choice(["viewer", "engineer", "admin"]), default="engineer", show_default=True
-)
+ROLES = click.Choice(["viewer", "engineer", "admin"])
+role_option = click.option("--role", type=ROLES, default="engineer", show_default=True)
 
 
 class Failure(click.ClickException):

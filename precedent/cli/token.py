@@ -1,6 +1,6 @@
 import click
 
-from precedent.cli import database
+from precedent.cli import database, table
 
 
 @click.group("token")
@@ -11,10 +11,35 @@ def command() -> None:
 @command.command()
 @click.argument("name")
 @database.role_option
-def create(name: str, role: str) -> None:
+@click.option("--expires-in-days", "days", type=int, help="From 1 to 3650.  [default: 90]")
+@click.option("--never-expires", is_flag=True)
+def create(name: str, role: str, days: int | None, never_expires: bool) -> None:
     """Print a new token. It cannot be shown again."""
+    if never_expires and days is not None:
+        raise click.UsageError("Give --expires-in-days or --never-expires, not both.")
     with database.opened():
-        from kb.accounts import create_token
+        from kb.accounts.tokens import DEFAULT_DAYS, create_token
         from kb.models import Role
 
-        click.echo(create_token(name, Role(role)))
+        click.echo(create_token(name, Role(role), None if never_expires else DEFAULT_DAYS if days is None else days))
+
+
+@command.command("list")
+@table.json_option
+def listing(as_json: bool) -> None:
+    """List the tokens, newest first."""
+    with database.opened():
+        from kb.accounts.records import list_tokens
+
+        fields = ("id", "name", "role", "status", "groups", "created_by", "expires_at", "last_used_at")
+        table.show(list_tokens(), fields, as_json=as_json)
+
+
+@command.command()
+@click.argument("id", type=int)
+def revoke(id: int) -> None:
+    """End a token for good. `precedent token list` gives its id."""
+    with database.opened():
+        from kb.accounts import audit, revoke_token
+
+        click.echo(f"The token {revoke_token(id, actor=audit.COMMAND_LINE).name} is revoked.")

@@ -18,6 +18,8 @@ FIXED = {
     "cluster": "5a3b1e00-0000-4000-8000-000000004713",
     "secret": "unknown",
     "number": 1,
+    "username": "admin",
+    "token": 1,
     **dict.fromkeys(("id", "import", "trackers"), UUID(int=1)),
 }
 # Routes under these words take the id or key of something other than a snapshot or an issue.

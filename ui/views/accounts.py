@@ -1,33 +1,85 @@
+"""Signing in and out, and one's own password."""
+
+import math
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login, logout, update_session_auth_hash
-from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
-from django.contrib.auth.views import LoginView
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
+from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.views.decorators.cache import never_cache
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.debug import sensitive_post_parameters
 
-from kb.accounts import redeem_link
-from kb.models import Role
-from ui.http import page, user_of
+from kb.accounts import audit, identities, names, redeem_link, throttle
+from kb.errors import Conflict, Invalid, Unavailable
+from kb.models import Role, User
+from kb.text import clean
+from ui.http import ANYONE, page, user_of
+from ui.security import client_address
 
 CAME_BY_LINK = "came_by_link"
+NEXT = "next"
+# Claims are read only at sign-in, so this is how long a change at the provider can take to count.
+OIDC_SESSION = timedelta(hours=12)
 
-sign_in = LoginView.as_view(template_name="accounts/sign_in.html")
+
+@sensitive_post_parameters()
+@page(get=ANYONE, post=ANYONE)
+def sign_in(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return _sign_in_page(request)
+    form = AuthenticationForm(request, request.POST)
+    name, address = names.normal(request.POST.get("username", "")), client_address(request)
+    if seconds := throttle.begin(name, address):
+        return _throttled(seconds, lambda reason: _sign_in_page(request, reason, name=name))
+    if not form.is_valid():
+        # What names no user may be a password.
+        known = User.objects.filter(username=name).exists()
+        audit.note(address, "sign_in.failed", name if known else "an unknown name")
+        return _sign_in_page(request, "That name and password do not match.", 400, name=name)
+    throttle.succeeded(name, address)
+    _begin_session(request, form.get_user(), "password")
+    return redirect(_destination(request))
 
 
-@never_cache
+@page(get=ANYONE, post=ANYONE)
 def link(request: HttpRequest, secret: str) -> HttpResponse:
     """Only a POST uses the link up, since chat and mail programs fetch links to preview them."""
     if request.method != "POST":
         return render(request, "accounts/link.html")
     user = redeem_link(secret)
     if user is None:
-        return render(request, "accounts/link.html", {"spent": True}, status=403)
-    login(request, user)
+        return render(request, "accounts/link.html", {"spent": True}, status=410)
+    _begin_session(request, user, "link")
     request.session[CAME_BY_LINK] = True
     return redirect("home")
+
+
+@page(get=ANYONE)
+def oidc(request: HttpRequest, returning: bool = False) -> HttpResponse:
+    """A link starts this, because the page's policy lets no form lead to another site."""
+    if not settings.OIDC.issuer:
+        return redirect("sign-in")
+    from ui import oidc as flow  # Its libraries would slow every server's start.
+
+    try:
+        if not returning:
+            request.session[NEXT] = _destination(request)
+            return flow.leave(request)
+        user = identities.admit(flow.claims_of(request))
+    except (Invalid, Unavailable) as refusal:
+        status = 502 if isinstance(refusal, Unavailable) else 403
+        return _sign_in_page(request, str(refusal), status, next=request.session.get(NEXT, "/"))
+    destination = request.session.pop(NEXT, "/")
+    _begin_session(request, user, "single sign-on")
+    request.session.set_expiry(OIDC_SESSION)
+    return redirect(destination)
 
 
 @page(post=Role.VIEWER)
@@ -40,22 +92,61 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 @page(get=Role.VIEWER, post=Role.VIEWER)
 def password(request: HttpRequest) -> HttpResponse:
     """A link is how someone who forgot their password gets back in, so it stands in for the old one."""
-    user = user_of(request)
-    knows_old = user.has_usable_password() and not request.session.get(CAME_BY_LINK)
-    posted = request.POST if request.method == "POST" else None
-    form = PasswordChangeForm(user, posted) if knows_old else SetPasswordForm(user, posted)
+    user, address = user_of(request), client_address(request)
+    if user.issuer:
+        raise Conflict("You sign in through single sign-on, so you have no password here.")
+    kind = PasswordChangeForm if user.has_usable_password() and CAME_BY_LINK not in request.session else SetPasswordForm
+
+    def show(form: BaseForm, status: int = 200, *reasons: str) -> HttpResponse:
+        return render(request, "accounts/password.html", {"form": form, "reasons": reasons}, status=status)
+
+    if request.method != "POST":
+        return show(kind(user))
+    form = kind(user, request.POST)
+    if kind is PasswordChangeForm:
+        if seconds := throttle.begin(user.username, address):
+            return _throttled(seconds, lambda reason: show(kind(user), 429, reason))
+        if "old_password" not in form.errors:
+            throttle.succeeded(user.username, address)
     if not form.is_valid():
-        return render(request, "accounts/password.html", {"form": form}, status=400 if form.is_bound else 200)
-    form.save()
+        return show(form, 400)
+    # Saving the whole row would undo a demotion made meanwhile.
+    form.save(commit=False).save(update_fields=["password"])
+    audit.note(user.actor, "user.password_set", user.username)
     update_session_auth_hash(request, user)
     request.session.pop(CAME_BY_LINK, None)
     messages.success(request, "Your password is set.")
     return redirect("home")
 
 
+def _begin_session(request: HttpRequest, user: User, means: str) -> None:
+    request.session.clear_expired()
+    login(request, user)
+    audit.note(client_address(request), "sign_in.succeeded", user.username, means)
+
+
+def _destination(request: HttpRequest) -> str:
+    wanted = clean(request.POST.get(NEXT) or request.GET.get(NEXT, ""))
+    return wanted if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None) else "/"
+
+
+def _sign_in_page(request: HttpRequest, reason: str = "", status: int = 200, **more: Any) -> HttpResponse:
+    context = {"reason": reason, "next": _destination(request), "oidc": bool(settings.OIDC.issuer), **more}
+    return render(request, "accounts/sign_in.html", context, status=status)
+
+
+def _throttled(seconds: int, show: Callable[[str], HttpResponse]) -> HttpResponse:
+    minutes = math.ceil(seconds / 60)
+    response = show(f"Too many wrong passwords. Try again in {minutes} minute{'s' * (minutes > 1)}.")
+    response.status_code, response["Retry-After"] = 429, seconds
+    return response
+
+
 urlpatterns = [
     path("sign-in", sign_in, name="sign-in"),
     path("sign-in/link/<str:secret>", link, name="link"),
+    path("sign-in/oidc", oidc, name="oidc"),
+    path("sign-in/oidc/callback", oidc, {"returning": True}, name="oidc-callback"),
     path("sign-out", sign_out, name="sign-out"),
     path("password", password, name="password"),
 ]

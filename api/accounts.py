@@ -1,0 +1,161 @@
+from functools import partial
+from typing import Literal, get_args
+
+from django.urls import path, reverse
+from django.views.decorators.cache import never_cache
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import Field
+from rest_framework.decorators import api_view, permission_classes
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from api import http, paging, shapes
+from api.access import Admins, caller
+from kb import accounts
+from kb.accounts import records
+from kb.accounts.records import TokenRecord, UserRecord
+from kb.accounts.tokens import DEFAULT_DAYS, MOST_DAYS, get_token
+from kb.errors import Invalid
+from kb.models import Role, Token
+from kb.models.accounts import TokenStatus
+from matcher.model import Model
+
+STATUSES = list(get_args(TokenStatus))
+USER_FILTERS = [
+    OpenApiParameter("name", str, description="Any part of one."),
+    OpenApiParameter("role", str, enum=Role.values),
+]
+
+
+class Caller(Model):
+    kind: Literal["user", "token"]
+    name: str
+    role: Role
+    groups: list[str]
+
+
+class NewUser(Model):
+    name: str = Field(min_length=1, max_length=150)
+    role: Role = Role.ENGINEER
+
+
+class UserPatch(Model):
+    role: Role | None = None
+    active: bool | None = Field(None, strict=True)
+
+
+class SignInAddress(Model):
+    url: str = Field(description="Works once, within 24 hours.")
+
+
+class NewToken(NewUser):
+    expires_in_days: int | None = Field(DEFAULT_DAYS, ge=1, le=MOST_DAYS, strict=True, description="Null for never.")
+
+
+class CreatedToken(TokenRecord):
+    secret: str = Field(description="Shown only here.")
+
+
+class UserPage(shapes.Page[UserRecord]):
+    pass
+
+
+class TokenPage(shapes.Page[TokenRecord]):
+    pass
+
+
+@extend_schema(operation_id="get_caller", responses=Caller)
+@api_view(["GET"])
+def me(request: Request) -> Response:
+    """The token or user that asks."""
+    who = caller(request)
+    name = who.name if isinstance(who, Token) else who.username
+    kind: Literal["user", "token"] = "token" if isinstance(who, Token) else "user"
+    return http.respond(Caller(kind=kind, name=name, role=Role(who.role), groups=records.groups_of(who)))
+
+
+@extend_schema(
+    methods=["GET"], operation_id="list_users", parameters=[*USER_FILTERS, *paging.PARAMETERS], responses=UserPage
+)
+@extend_schema(methods=["POST"], operation_id="add_user", request=NewUser, responses={201: UserRecord})
+@api_view(["GET", "POST"])
+@permission_classes([Admins])
+def users(request: Request) -> Response:
+    """Users by name. A new one gets in by a sign-in link. For admins."""
+    if request.method != "POST":
+        filters = {"name": http.text(request, "name"), "role": _choice(request, "role", Role.values)}
+        return paging.paged(request, partial(records.list_users, **filters))
+    asked = http.body(request, NewUser)
+    added = accounts.create_user(asked.name, asked.role, actor=caller(request).actor)
+    return http.respond(records.user_record(added), 201, location=reverse("api:user", args=[added.username]))
+
+
+@extend_schema(methods=["GET"], operation_id="get_user", responses=UserRecord)
+@extend_schema(methods=["PATCH"], operation_id="edit_user", request=UserPatch, responses=UserRecord)
+@api_view(["GET", "PATCH"])
+@permission_classes([Admins])
+def user(request: Request, name: str) -> Response:
+    """One user. Deactivating ends their sessions. 409 if no active admin would be left."""
+    if request.method != "PATCH":
+        return http.respond(records.user_record(accounts.get_user(name)))
+    asked = http.body(request, UserPatch)
+    changed = accounts.change_user(name, role=asked.role, active=asked.active, actor=caller(request).actor)
+    return http.respond(records.user_record(changed))
+
+
+@never_cache
+@extend_schema(operation_id="create_sign_in_link", request=None, responses={201: SignInAddress})
+@api_view(["POST"])
+@permission_classes([Admins])
+def link(request: Request, name: str) -> Response:
+    """A link that signs the user in, in place of their earlier ones."""
+    address = accounts.create_link(accounts.get_user(name), actor=caller(request).actor)
+    return http.respond(SignInAddress(url=request.build_absolute_uri(address)), 201)
+
+
+@never_cache
+@extend_schema(
+    methods=["GET"],
+    operation_id="list_tokens",
+    parameters=[OpenApiParameter("status", str, enum=STATUSES), *paging.PARAMETERS],
+    responses=TokenPage,
+)
+@extend_schema(methods=["POST"], operation_id="create_token", request=NewToken, responses={201: CreatedToken})
+@api_view(["GET", "POST"])
+@permission_classes([Admins])
+def tokens(request: Request) -> Response:
+    """Tokens, newest first. For admins."""
+    if request.method != "POST":
+        return paging.paged(request, partial(records.list_tokens, status=_choice(request, "status", STATUSES)))
+    asked = http.body(request, NewToken)
+    secret = accounts.create_token(asked.name, asked.role, asked.expires_in_days, actor=caller(request).actor)
+    made = CreatedToken(**dict(records.token_record(accounts.find_token(secret))), secret=secret)
+    return http.respond(made, 201, location=f"/api/v1/tokens/{made.id}")
+
+
+@extend_schema(methods=["GET"], operation_id="get_token", responses=TokenRecord)
+@extend_schema(methods=["DELETE"], operation_id="revoke_token", responses={204: None})
+@api_view(["GET", "DELETE"])
+@permission_classes([Admins])
+def token(request: Request, id: int) -> Response:
+    """One token. A revoked one stops working at once, and stays in the list."""
+    if request.method != "DELETE":
+        return http.respond(records.token_record(get_token(id)))
+    accounts.revoke_token(id, actor=caller(request).actor)
+    return Response(status=204)
+
+
+def _choice(request: Request, name: str, choices: list[str]) -> str:
+    if (value := http.text(request, name)) and value not in choices:
+        raise Invalid(f"`{name}` must be one of {', '.join(choices)}.")
+    return value
+
+
+urlpatterns = [
+    path("api/v1/me", me, name="me"),
+    path("api/v1/users", users, name="users"),
+    path("api/v1/users/<str:name>", user, name="user"),
+    path("api/v1/users/<str:name>/link", link, name="user-link"),
+    path("api/v1/tokens", tokens, name="tokens"),
+    path("api/v1/tokens/<int:id>", token, name="token"),
+]

@@ -1,0 +1,102 @@
+"""An admin's pages for users and tokens."""
+
+from functools import partial
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+
+from kb import accounts
+from kb.accounts import records
+from kb.accounts.tokens import DEFAULT_DAYS
+from kb.accounts.users import role_is_claimed
+from kb.errors import Invalid
+from kb.models import Role, User
+from kb.text import clean
+from ui.http import go_to, page, typed, user_of
+from ui.paging import page_of
+
+LIFETIMES = {"7": 7, "30": 30, "90": 90, "365": 365, "never": None}
+
+
+@page(get=Role.ADMIN)
+def start(request: HttpRequest) -> HttpResponse:
+    return redirect("users")
+
+
+@page(get=Role.ADMIN, post=Role.ADMIN)
+def users(request: HttpRequest) -> HttpResponse:
+    context: dict[str, Any] = {"roles": Role.values, "name": clean(request.GET.get("name", "")).strip()}
+    if request.method == "POST":
+        added = accounts.create_user(typed(request, "username"), _role(request), actor=user_of(request).actor)
+        context |= _link_for(request, added)
+    context["page"] = page_of(request, partial(records.list_users, name=context["name"]))
+    return render(request, "settings/users.html", context)
+
+
+@page(get=Role.ADMIN, post=Role.ADMIN)
+def user(request: HttpRequest, username: str) -> HttpResponse:
+    if request.method != "POST":
+        return _user_page(request, accounts.get_user(username))
+    role, active = _role(request) if "role" in request.POST else None, request.POST.get("active")
+    changed = accounts.change_user(
+        username, role=role, active=None if active is None else active == "yes", actor=user_of(request).actor
+    )
+    messages.success(request, changed.standing)
+    if changed == request.user and not (changed.is_active and changed.can(Role.ADMIN)):
+        return go_to(request, reverse("home"))
+    return go_to(request, reverse("user", args=[changed.username]))
+
+
+@page(post=Role.ADMIN)
+def link(request: HttpRequest, username: str) -> HttpResponse:
+    found = accounts.get_user(username)
+    return _user_page(request, found, **_link_for(request, found))
+
+
+@page(get=Role.ADMIN, post=Role.ADMIN)
+def tokens(request: HttpRequest) -> HttpResponse:
+    context: dict[str, Any] = {"roles": Role.values, "lifetimes": LIFETIMES, "usual": DEFAULT_DAYS}
+    if request.method == "POST":
+        if (lifetime := typed(request, "days")) not in LIFETIMES:
+            raise Invalid("Choose when the token expires.")
+        name, actor = typed(request, "name"), user_of(request).actor
+        context["secret"] = accounts.create_token(name, _role(request), LIFETIMES[lifetime], actor=actor)
+        context["holder"] = name
+    return render(request, "settings/tokens.html", context | {"page": page_of(request, records.list_tokens)})
+
+
+@page(post=Role.ADMIN)
+def revoke(request: HttpRequest, token: int) -> HttpResponse:
+    revoked = accounts.revoke_token(token, actor=user_of(request).actor)
+    messages.success(request, f"The token {revoked.name} is revoked.")
+    return go_to(request, reverse("tokens"))
+
+
+def _role(request: HttpRequest) -> Role:
+    if (role := typed(request, "role")) not in Role.values:
+        raise Invalid(f"A role is one of {', '.join(Role.values)}.")
+    return Role(role)
+
+
+def _link_for(request: HttpRequest, holder: User) -> dict[str, str]:
+    """A secret goes straight into the page that answers. A message would put it in a cookie."""
+    address = accounts.create_link(holder, actor=user_of(request).actor)
+    return {"link": request.build_absolute_uri(address), "holder": holder.username}
+
+
+def _user_page(request: HttpRequest, shown: User, **more: str) -> HttpResponse:
+    context = {"account": records.user_record(shown), "subject": shown.subject, "claimed": role_is_claimed(shown)}
+    return render(request, "settings/user.html", {"roles": Role.values, **context, **more})
+
+
+urlpatterns = [
+    path("settings", start, name="settings"),
+    path("settings/users", users, name="users"),
+    path("settings/users/<str:username>", user, name="user"),
+    path("settings/users/<str:username>/link", link, name="user-link"),
+    path("settings/tokens", tokens, name="tokens"),
+    path("settings/tokens/<int:token>/revoke", revoke, name="revoke-token"),
+]
