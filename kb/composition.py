@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 
-from kb import content
+from kb import content, rows
 from kb.models import IssueRow, ReportRow
-from matcher.families import ERASED, Member, combine
+from matcher.families import ERASED, Member
 from matcher.issues import Issue
 from matcher.kinship import in_order
 
@@ -36,21 +36,14 @@ def in_family_order(row: IssueRow, keys: Iterable[str]) -> list[str]:
     return sorted(keys, key=lambda key: (places.get(key, len(places)), in_order(key)))
 
 
-def compose(row: IssueRow) -> tuple[Issue, list[str]]:
-    """The issue, and the names of its curated fields."""
-    members = members_of(row.members or [row.key], row)
-    return combine(members), sorted({name for member in members for name in member.curated()})
-
-
 def members_of(keys: Sequence[str], *unsaved: IssueRow) -> list[Member]:
     """What is stored under each of these keys. A key with nothing under it is left out."""
-    rows = {row.key: row for row in unsaved}
-    rows |= {row.key: row for row in among(IssueRow.objects.defer("json"), "key", [k for k in keys if k not in rows])}
-    reports = {report.key: report for report in among(ReportRow.objects.all(), "key", keys)}
-    stored = content.get_many(refs_of(rows.values(), reports.values()))
-    return [
-        member_of(key, rows.get(key), reports.get(key), rows, stored) for key in keys if key in rows or key in reports
-    ]
+    issues = {row.key: row for row in unsaved}
+    issues |= rows.many(IssueRow, [key for key in keys if key not in issues])
+    reports = rows.many(ReportRow, keys)
+    stored = content.get_many(refs_of(issues.values(), reports.values()))
+    present = [key for key in keys if key in issues or key in reports]
+    return [member_of(key, issues.get(key), reports.get(key), issues, stored) for key in present]
 
 
 def refs_of(rows: Iterable[IssueRow], reports: Iterable[ReportRow]) -> list[str]:

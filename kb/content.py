@@ -8,8 +8,16 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from kb import rows
+from kb.errors import Conflict
 from kb.events import Ref
 from kb.models import Content
+
+
+class Stored(dict[Ref, Any]):
+    def __missing__(self, ref: Ref) -> Any:
+        """The row that gave the reference was read before an erasure, and the text after it."""
+        raise Conflict("Part of this has just been erased. Ask again.")
 
 
 def of(owner: str, value: object) -> Content:
@@ -25,15 +33,24 @@ def put(owner: str, value: object) -> Ref:
 
 
 def put_guessable(owner: str, value: object) -> Ref:
-    """For a value such as a number, which could be found again from its hash in the log after it was erased."""
+    """For a short value such as a name, which could be found again from its hash in the log after it was erased."""
     piece = of(owner, value)
     piece.ref = secrets.token_hex(32)
     piece.save(force_insert=True)
     return piece.ref
 
 
-def erase(refs: Iterable[Ref]) -> None:
-    Content.objects.filter(ref__in=list(refs)).delete()
+def replace(ref: Ref, value: object) -> None:
+    """For erasing part of a value that `put_guessable` stored."""
+    Content.objects.filter(ref=ref).update(json=of("", value).json)
+
+
+def erase(refs: Iterable[Ref], **only: object) -> None:
+    Content.objects.filter(ref__in=list(refs), **only).delete()
+
+
+def erase_all_of(owner: str) -> None:
+    Content.objects.filter(owner=owner).delete()
 
 
 def get(ref: Ref) -> Any:
@@ -41,6 +58,10 @@ def get(ref: Ref) -> Any:
     return get_many([ref]).get(ref)
 
 
-def get_many(refs: Iterable[Ref]) -> dict[Ref, Any]:
+def get_many(refs: Iterable[Ref]) -> Stored:
     """Erased values are left out."""
-    return {ref: json.loads(piece.json) for ref, piece in Content.objects.in_bulk(set(refs)).items()}
+    return Stored((ref, json.loads(piece.json)) for ref, piece in rows.many(Content, refs).items())
+
+
+def all_of(owner: str) -> list[Any]:
+    return [json.loads(text) for text in Content.objects.filter(owner=owner).values_list("json", flat=True)]

@@ -6,11 +6,11 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from kb import content, events
-from kb.composition import among, compose, keys_of
+from kb import content, events, rows
+from kb.composition import among, keys_of, members_of
 from kb.merging import note_fields
-from kb.models import Event, FeedbackRow, IssueRow, KinRow, ReportRow
-from matcher.families import ERASED, MOST_MEMBERS
+from kb.models import ErasureRow, Event, FeedbackRow, IssueRow, KinRow, ReportRow
+from matcher.families import ERASED, MOST_MEMBERS, combine
 from matcher.issues import Issue
 from matcher.kinship import KINSHIP
 
@@ -18,14 +18,15 @@ LONGEST_KEY = 200
 
 
 def report_imported(change: events.ReportImported, event: Event) -> None:
-    known = ReportRow.objects.filter(key=change.report).first()
-    ReportRow(
+    known = rows.get(ReportRow, change.report)
+    report = ReportRow(
         key=change.report,
         issue_id=change.issue,
         first_position=known.first_position if known else event.position,
         imported_at=event.at,
         **change.model_dump(include={"has_id", "report_ref", "derived_ref", "source_ref"}),
-    ).save(force_insert=not known)
+    )
+    rows.save(report)
     _note_links(change)
     row = _issue_row(change, event)
     if not known and change.report not in (members := row.members or [row.key]):
@@ -36,15 +37,33 @@ def report_imported(change: events.ReportImported, event: Event) -> None:
 
 
 def report_rederived(change: events.ReportRederived, event: Event) -> None:
-    ReportRow.objects.filter(key=change.report).update(derived_ref=change.derived_ref)
+    rows.update(ReportRow, [change.report], derived_ref=change.derived_ref)
     _note_links(change)
     _recompose(_issue_row(change, event))
+
+
+def report_erased(change: events.ReportErased, event: Event) -> None:
+    """Whatever came of the report's text is set afresh, since a replay has had to do without that text."""
+    ReportRow.objects.filter(key=change.report).delete()
+    KinRow.objects.filter(kind="link", source=change.report).delete()
+    _issue_row(change, event).save()
+    for key in change.fed:
+        row = _touched(key, event)
+        row.past, row.signature_position, row.erasure_position = {}, event.position, event.position
+        if row.merged_into:
+            _absorb(row, row.merged_into, event)
+        else:
+            _recompose(row)
+    ErasureRow.objects.create(
+        position=event.position, report=change.report, by_age=change.by_age, actor=event.actor, at=event.at
+    )
 
 
 def pack_imported(change: events.PackImported, event: Event) -> None:
     row = _issue_row(change, event)
     row.packs[change.origin] = change.model_dump(include={"issue_ref", "source_ref"})
-    home = row.merged_into or ReportRow.objects.filter(key=row.key).values_list("issue", flat=True).first()
+    report = rows.get(ReportRow, row.key)
+    home = row.merged_into or (report.issue_id if report else "")
     if home and home != row.key:
         _absorb(row, home, event)
         member, row = row.key, _touched(home, event)
@@ -57,22 +76,22 @@ def issue_edited(change: events.IssueEdited, event: Event) -> None:
     row = _issue_row(change, event)
     row.edits |= dict.fromkeys(change.fields, change.edit_ref)
     row.overruled = {name: editor for name, editor in row.overruled.items() if name not in change.fields}
-    for other in among(IssueRow.objects.all(), "key", row.members[1:]):
+    for other in rows.many(IssueRow, row.members[1:]).values():
         if other.packs or other.edits:
             other.overruled |= dict.fromkeys(change.fields, row.key)
-            other.save()
+            rows.save(other)
     _recompose(row)
 
 
 def signature_revised(change: events.SignatureRevised, event: Event) -> None:
     row = _issue_row(change, event)
     row.revision, row.signature_position = change.revision, event.position
-    row.save()
+    rows.save(row)
 
 
 def issue_merged(change: events.IssueMerged, event: Event) -> None:
     row, target = _issue_row(change, event), _touched(change.into, event)
-    row.save()
+    rows.save(row)
     theirs, own = keys_of(target), keys_of(row)
     _untie(Q(kind="apart"), theirs, own)
     _tie([("merged_into" if change.by_hand else "matches", row.key, target.key)])
@@ -82,7 +101,7 @@ def issue_merged(change: events.IssueMerged, event: Event) -> None:
 def issue_split(change: events.IssueSplit, event: Event) -> None:
     """Only the decision. `FamilyFormed` follows for each side."""
     row = _issue_row(change, event)
-    row.save()
+    rows.save(row)
     staying = [key for key in keys_of(row) if key not in change.leaving]
     _untie(~Q(kind="link"), change.leaving, staying)
     _tie(("apart", key, other) for key in change.leaving for other in staying)
@@ -100,20 +119,22 @@ def feedback_withdrawn(change: events.FeedbackWithdrawn, event: Event) -> None:
 
 
 def _issue_row(change: events.IssueChange, event: Event) -> IssueRow:
-    row = IssueRow.objects.filter(key=change.issue).first() or IssueRow(key=change.issue, created_at=event.at)
+    row = rows.get(IssueRow, change.issue) or IssueRow(key=change.issue, created_at=event.at)
     row.version, row.position, row.updated_at = event.version, event.position, event.at
     return row
 
 
 def _touched(key: str, event: Event) -> IssueRow:
     """An issue that an event of another stream changes."""
-    row = IssueRow.objects.get(key=key)
+    row = rows.many(IssueRow, [key])[key]
     row.position, row.updated_at = event.position, event.at
     return row
 
 
 def _recompose(row: IssueRow) -> None:
-    _save(row, *compose(row))
+    members = members_of(row.members or [row.key], row)
+    row.is_erased = not any(member.reported or member.packs or member.edits for member in members)
+    _save(row, combine(members), sorted({name for member in members for name in member.curated()}))
 
 
 def _save(row: IssueRow, issue: Issue, curated: list[str]) -> None:
@@ -123,17 +144,17 @@ def _save(row: IssueRow, issue: Issue, curated: list[str]) -> None:
     row.has_curated_signature = row.has_signature and "signature" in row.curated
     derivation = issue.signature.derivation if issue.signature and "signature" not in row.curated else None
     row.derivation_version = derivation.version if derivation else None
-    row.save()
+    rows.save(row)
 
 
 def _form(head: IssueRow, keys: list[str], event: Event) -> None:
-    rows = among(IssueRow.objects.all(), "key", keys[1:])
-    for row in rows:
+    others = rows.many(IssueRow, keys[1:]).values()
+    for row in others:
         if row.merged_into != head.key:
             _absorb(row, head.key, event)
-    for report in among(ReportRow.objects.exclude(issue=head.key), "key", keys):
-        ReportRow.objects.filter(key=report.key).update(issue=head.key)
-    curated = {row.key for row in rows if row.packs or row.edits}
+    joining = [report.key for report in rows.many(ReportRow, keys).values() if report.issue_id != head.key]
+    rows.update(ReportRow, joining, issue_id=head.key)
+    curated = {row.key for row in others if row.packs or row.edits}
     head.members = [key for place, key in enumerate(keys) if place < MOST_MEMBERS or key in curated]
     head.merged_into = ""
     _recompose(head)
@@ -146,7 +167,7 @@ def _absorb(row: IssueRow, head: str, event: Event) -> None:
         row.position = event.position
     if row.has_signature:
         row.signature_position = event.position
-    row.merged_into, row.members, row.demotion = head, [], None
+    row.merged_into, row.members, row.demotion, row.is_erased = head, [], None, False
     _save(row, Issue(key=row.key, title=ERASED), [])
 
 
@@ -168,8 +189,7 @@ def _note_links(change: events.ReportImported | events.ReportRederived) -> None:
 
 
 def _tie(ties: Iterable[tuple[str, str, str]]) -> None:
-    rows = [KinRow(id=f"{kind} {one} {other}", kind=kind, source=one, target=other) for kind, one, other in ties]
-    KinRow.objects.bulk_create(rows, ignore_conflicts=True)
+    rows.save(*(KinRow(id=f"{kind} {one} {other}", kind=kind, source=one, target=other) for kind, one, other in ties))
 
 
 def _untie(kinds: Q, side: list[str], other_side: list[str]) -> None:

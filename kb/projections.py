@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from kb import events, issue_projections, snapshot_projections
+from kb import events, issue_projections, rows, snapshot_projections
 from kb.composition import keys_of
 from kb.models import (
+    ErasureRow,
     Event,
     ExplanationRow,
     FeedbackRow,
@@ -20,6 +21,7 @@ from kb.models import (
 )
 
 TABLES = (
+    ErasureRow,
     FeedRow,
     KinRow,
     LineageRow,
@@ -48,8 +50,7 @@ def _note_lineage(change: events.Change) -> None:
             keys = keys_of(IssueRow.objects.get(key=head))
         case _:
             return
-    rows = [LineageRow(id=f"{key} {head}", key=key, head=head) for key in keys if key != head]
-    LineageRow.objects.bulk_create(rows, ignore_conflicts=True)
+    rows.save(*(LineageRow(id=f"{key} {head}", key=key, head=head) for key in keys if key != head))
 
 
 def _feed_imported(change: events.FeedImported, event: Event) -> None:
@@ -57,17 +58,18 @@ def _feed_imported(change: events.FeedImported, event: Event) -> None:
 
 
 def _signature_demoted(change: events.SignatureDemoted, event: Event) -> None:
-    IssueRow.objects.filter(key=change.issue).update(demotion=change.model_dump(include={"matched", "clusters"}))
+    rows.update(IssueRow, [change.issue], demotion=change.model_dump(include={"matched", "clusters"}))
 
 
 def _signature_restored(change: events.SignatureRestored, event: Event) -> None:
-    IssueRow.objects.filter(key=change.issue).update(demotion=None)
+    rows.update(IssueRow, [change.issue], demotion=None)
 
 
 HANDLERS: dict[type[events.Change], Callable[[Any, Event], object]] = {
     events.FeedImported: _feed_imported,
     events.ReportImported: issue_projections.report_imported,
     events.ReportRederived: issue_projections.report_rederived,
+    events.ReportErased: issue_projections.report_erased,
     events.PackImported: issue_projections.pack_imported,
     events.IssueEdited: issue_projections.issue_edited,
     events.SignatureRevised: issue_projections.signature_revised,
@@ -81,6 +83,7 @@ HANDLERS: dict[type[events.Change], Callable[[Any, Event], object]] = {
     events.GroupSet: snapshot_projections.snapshot_revised,
     events.SnapshotAnalysed: snapshot_projections.snapshot_analysed,
     events.SnapshotFailed: snapshot_projections.snapshot_failed,
+    events.SnapshotErased: snapshot_projections.snapshot_erased,
     events.SnapshotsChecked: snapshot_projections.snapshots_checked,
     events.SnapshotRematched: snapshot_projections.snapshot_revised,
     events.MatchFound: snapshot_projections.match_found,

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Literal
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -82,11 +82,19 @@ def queue(snapshots: QuerySet[SnapshotRow], *, actor: str) -> None:
 
 def end_batch(job: Job, errors: dict[str, str]) -> None:
     """`errors` has the cause for each snapshot that could not be checked."""
-    if errors:
+    erased = SnapshotRow.objects.filter(id__in=errors, status="erased").values_list("id", flat=True)
+    if errors := {pk: cause for pk, cause in errors.items() if UUID(pk) not in erased}:
         jobs.fail(job, f"{len(errors)} of its snapshots could not be checked.")
         Job.objects.filter(id=job.id).update(outcome={"causes": {pk: clean(cause) for pk, cause in errors.items()}})
     else:
         jobs.finish(job)
+
+
+def forget_cause(snapshot: UUID) -> None:
+    """It may name the snapshot's files."""
+    for job in _batches().filter(status=Job.Status.FAILED):
+        if job.outcome.get("causes", {}).pop(str(snapshot), None) is not None:
+            job.save(update_fields=["outcome"])
 
 
 def cancel(cause: str) -> bool:

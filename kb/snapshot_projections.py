@@ -5,14 +5,14 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from kb import content, events
-from kb.models import Event, ExplanationRow, FeedbackRow, MatchRow, ProblemRow, SnapshotRow
+from kb import content, events, rows
+from kb.models import ErasureRow, Event, ExplanationRow, FeedbackRow, IssueRow, MatchRow, ProblemRow, SnapshotRow
 from kb.text import clean
 from matcher.versions import Version
 
 
 def snapshot_received(change: events.SnapshotReceived, event: Event) -> None:
-    SnapshotRow.objects.create(
+    row = SnapshotRow(
         id=change.snapshot,
         status="queued",
         position=event.position,
@@ -20,6 +20,7 @@ def snapshot_received(change: events.SnapshotReceived, event: Event) -> None:
         uploaded_at=event.at,
         **change.model_dump(exclude={"snapshot"}),
     )
+    rows.save(row)
 
 
 def snapshot_revised(change: events.CaseSet | events.GroupSet | events.SnapshotRematched, event: Event) -> None:
@@ -42,39 +43,36 @@ def snapshot_failed(change: events.SnapshotFailed, event: Event) -> None:
     _update(change, analysed_at=event.at, status="failed")
 
 
+def snapshot_erased(change: events.SnapshotErased, event: Event) -> None:
+    """The row stays, with its group, which still says who may see its events."""
+    ExplanationRow.objects.filter(problem__snapshot=change.snapshot).delete()
+    for table in (ProblemRow, MatchRow, FeedbackRow):
+        table.objects.filter(snapshot=change.snapshot).delete()
+    SnapshotRow.objects.filter(id=change.snapshot).update(
+        status="erased", digest="", file="", cluster="", version="", gathered_at=None
+    )
+    ErasureRow.objects.create(position=event.position, actor=event.actor, at=event.at, **change.model_dump())
+
+
 def snapshots_checked(change: events.SnapshotsChecked, event: Event) -> None:
-    SnapshotRow.objects.filter(id__in=change.snapshots).update(**change.model_dump(exclude={"snapshots"}))
+    rows.update(SnapshotRow, change.snapshots, **change.model_dump(exclude={"snapshots"}))
 
 
 def match_found(change: events.MatchFound, event: Event) -> None:
-    columns = change.model_dump(include={"confidence", "state", "finding_ref"})
-    own = MatchRow.objects.filter(snapshot=change.snapshot, issue=change.issue)
-    if known := own.values_list("position", "confidence").first():
-        position, was = known
-        if change.retroactive and (was, change.confidence) == ("possible", "strong"):
-            columns["news_at"] = event.at
-        own.update(**columns)
-        ExplanationRow.objects.filter(match=position).delete()
-    else:
-        position = event.position
-        MatchRow.objects.create(
-            position=position,
-            snapshot_id=change.snapshot,
-            issue_id=change.issue,
-            found_at=event.at,
-            news_at=_news_at(change, event) if change.retroactive else None,
-            **columns,
-        )
-    ExplanationRow.objects.bulk_create(
-        ExplanationRow(id=f"{position} {key}", match_id=position, problem_id=_problem_id(change.snapshot, key))
-        for key in change.explains
-    )
+    if (match := rows.get(MatchRow, (change.snapshot, change.issue))) is None:
+        match = MatchRow(position=event.position, snapshot_id=change.snapshot, issue_id=change.issue, found_at=event.at)
+        match.news_at = _news_at(change, event) if change.retroactive else None
+    elif change.retroactive and (match.confidence, change.confidence) == ("possible", "strong"):
+        match.news_at = event.at
+    match.confidence, match.state, match.finding_ref = change.confidence, change.state, change.finding_ref
+    rows.save(match)
+    _explain(match, change.explains)
 
 
 def match_withdrawn(change: events.MatchWithdrawn, event: Event) -> None:
-    match = MatchRow.objects.filter(snapshot=change.snapshot, issue=change.issue)
-    ExplanationRow.objects.filter(match__in=match).delete()
-    match.delete()
+    if match := rows.get(MatchRow, (change.snapshot, change.issue)):
+        _explain(match, [])
+        rows.delete(match)
 
 
 def match_judged(change: events.MatchJudged, event: Event) -> None:
@@ -94,8 +92,18 @@ def example_tested(change: events.ExampleBroken | events.ExampleMended, event: E
     _feedback(change).update(is_broken=isinstance(change, events.ExampleBroken))
 
 
+def _explain(match: MatchRow, problems: list[str]) -> None:
+    explanations = (
+        ExplanationRow(id=f"{match.pk} {key}", match_id=match.pk, problem_id=_problem_id(match.snapshot_id, key))
+        for key in problems
+    )
+    rows.replace(ExplanationRow, "match", match.pk, explanations)
+
+
 def _news_at(change: events.MatchFound, event: Event) -> datetime | None:
     """What a merge hands over from another issue is as new as it was there."""
+    if not ((issue := rows.get(IssueRow, change.issue)) and issue.members):
+        return event.at
     inherited = MatchRow.objects.filter(
         snapshot=change.snapshot, issue__merged_into=change.issue, confidence__in=("strong", change.confidence)
     )
@@ -105,7 +113,7 @@ def _news_at(change: events.MatchFound, event: Event) -> datetime | None:
 
 def _update(change: events.SnapshotChange, **columns: object) -> None:
     own = change.model_dump(exclude={"snapshot", "open_problems"})
-    SnapshotRow.objects.filter(id=change.snapshot).update(**own, **columns)
+    rows.update(SnapshotRow, [change.snapshot], **own, **columns)
 
 
 def _problem_id(snapshot: UUID, key: str) -> str:

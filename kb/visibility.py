@@ -14,7 +14,7 @@ from django.db.models import CharField, Q, QuerySet, Value
 from django.db.models.functions import Cast, Concat, Replace
 
 from kb.errors import NotFound
-from kb.models import Event, FeedbackRow, Group, MatchRow, ProblemRow, Role, SnapshotRow, Token, User
+from kb.models import ErasureRow, Event, FeedbackRow, Group, MatchRow, ProblemRow, Role, SnapshotRow, Token, User
 
 Row = TypeVar("Row", MatchRow, ProblemRow, FeedbackRow)
 Reach = frozenset[UUID] | None
@@ -52,14 +52,25 @@ def groups() -> QuerySet[Group]:
 
 
 def snapshots() -> QuerySet[SnapshotRow]:
-    reach, rows = present_reach(), SnapshotRow.objects.all()
+    reach, rows = present_reach(), SnapshotRow.objects.exclude(status="erased")
     return rows if reach is None else rows.filter(Q(group=None) | Q(group__in=reach))
 
 
 def snapshot(id: UUID) -> SnapshotRow:
     if row := snapshots().filter(id=id).first():
         return row
-    raise NotFound(f"There is no snapshot {id}.")
+    raise missing(id)
+
+
+def missing(id: UUID) -> NotFound:
+    if row := erasures().filter(snapshot=id).first():
+        cause = "for its age" if row.by_age else f"by {row.actor}"
+        return NotFound(f"Snapshot {id} was erased {cause} at {row.at:%Y-%m-%d %H:%M} UTC.")
+    return NotFound(f"There is no snapshot {id}.")
+
+
+def erasures() -> QuerySet[ErasureRow]:
+    return ErasureRow.objects.exclude(snapshot__in=_hidden().values("id"))
 
 
 def matches() -> QuerySet[MatchRow]:

@@ -12,9 +12,11 @@ def on_starting(server: object) -> None:
 
 
 def post_worker_init(worker: object) -> None:
-    from ingest.jobs import scratch  # Django is set up only now.
+    from ingest import erasure  # Django is set up only now.
+    from ingest.jobs import scratch
 
     scratch.keep_tidy()
+    erasure.watch_index()
 
 
 def on_exit(server: object) -> None:

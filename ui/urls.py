@@ -3,9 +3,11 @@
 from ui.views import (
     accounts,
     editing,
+    erasure,
     evidence,
     families,
     feedback,
+    groups,
     history,
     home,
     imports,
@@ -23,9 +25,11 @@ from ui.views import (
 AREAS = (
     accounts,
     editing,
+    erasure,
     evidence,
     families,
     feedback,
+    groups,
     history,
     home,
     imports,

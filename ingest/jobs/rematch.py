@@ -25,7 +25,9 @@ from kb.queries.snapshots import Upload
 from matcher.results import Result, Snapshot
 
 FOLLOWER = "rematch"
-SIGNATURE_CHANGES = [events.SignatureRevised.__name__, events.IssueMerged.__name__, events.FamilyFormed.__name__]
+SIGNATURE_CHANGES = [
+    kind.__name__ for kind in (events.SignatureRevised, events.IssueMerged, events.FamilyFormed, events.ReportErased)
+]
 QUIET = timedelta(seconds=1)
 LONGEST_WAIT = timedelta(minutes=5)
 RECORDING_SECONDS = 1.0

@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from django.utils import timezone
@@ -17,6 +17,8 @@ from kb.models import Job, Tracker
 
 TURN = timedelta(minutes=1)
 """After this a sync goes back to the queue, so that rematches are not starved and a worker can be stopped."""
+UNASKED = datetime.min.replace(tzinfo=UTC)
+"""Before any erasure, so that a sync brings back no erased report."""
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +67,8 @@ def _store(lease: Lease, tracker: Tracker, page: Page, client: Client) -> None:
             left_out[bug.key] = fault
     stored = [bug.key for bug in page.bugs if bug.key not in left_out]
     _still_wanted(lease, tracker)
-    changed = imports.store(batch, actor=f"tracker:{client.address.host}"[:200]).changed if batch else 0
+    actor = f"tracker:{client.address.host}"[:200]
+    changed = imports.store(batch, actor=actor, asked_at=UNASKED).changed if batch else 0
     with _recording(lease, tracker) as row:
         trackers.note_page(row, page.cursor.model_dump(mode="json"), read=stored, changed=changed, left_out=left_out)
         if page.ending == "finished":

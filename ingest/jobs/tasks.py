@@ -10,6 +10,7 @@ from celery.signals import worker_process_init
 from django.db import connection
 from kombu.exceptions import OperationalError
 
+from ingest import erasure
 from ingest.jobs import analysts, rematch, review, runner
 from ingest.jobs.lease import HEARTBEAT_SECONDS
 from ingest.webhooks import courier
@@ -46,6 +47,7 @@ def tick() -> None:
         trackers.queue_due,
         _wake_for_due_jobs,
         review.follow,
+        erasure.follow,
     ]
     with _unless_outage(), ExitStack() as stack:
         for chore in reversed(chores):

@@ -98,7 +98,7 @@ def _refuse_faults(changes: dict[str, Any]) -> None:
 
 def _append(key: str, changes: dict[str, Any], *, actor: str, restores: int | None = None) -> None:
     with revising(key, actor=actor):
-        ref = content.put(events.issue_stream(key), changes)
+        ref = content.put_guessable(events.issue_stream(key), changes)
         log.append(events.IssueEdited(issue=key, fields=list(changes), edit_ref=ref, restores=restores), actor=actor)
 
 

@@ -37,10 +37,11 @@ def record_feedback(
             "issue": key,
             "revision": revision,
             "revision_of": revision_of,
-            "reason_ref": content.put(owner, reason),
             "example_ref": content.put(owner, reproduction),
         }
-        if not visibility.feedback().filter(**said, decision=decision, actor=actor).exists():
+        earlier = visibility.feedback().filter(**said, decision=decision, actor=actor).first()
+        if not earlier or content.get(earlier.reason_ref) != reason:
+            said["reason_ref"] = content.put_guessable(owner, reason)
             log.append(EVENTS[decision].model_validate(said), actor=actor)
 
 

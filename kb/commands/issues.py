@@ -18,7 +18,7 @@ def import_report(report: Report, derived: Issue, *, actor: str, join: str | Non
     A new report goes to the issue of its own key, failing that to `join`, and failing that starts an issue.
     Its links take effect when `kb.commands.families` next regroups it.
     """
-    owner = _report_owner(report.key)
+    owner = report_owner(report.key)
     nameless = report.model_copy(update={"source": ""})
     with log.writing():
         row = find_row(report.key) or (find_row(join) if join else None)
@@ -31,7 +31,7 @@ def import_report(report: Report, derived: Issue, *, actor: str, join: str | Non
             has_id=report.has_id,
             report_ref=content.put(owner, nameless),
             derived_ref=content.put(owner, derived.model_copy(update={"source": ""})),
-            source_ref=content.put(owner, report.source),
+            source_ref=content.put_guessable(owner, report.source),
         )
         with revising(key, actor=actor):
             log.append(change, actor=actor)
@@ -39,19 +39,19 @@ def import_report(report: Report, derived: Issue, *, actor: str, join: str | Non
 
 
 def is_read_as(report: ReportRow, derived: Issue) -> bool:
-    return report.derived_ref == content.of(_report_owner(report.key), derived).ref
+    return report.derived_ref == content.of(report_owner(report.key), derived).ref
 
 
 def rederive_report(read: ReportRow, derived: Issue, *, actor: str) -> tuple[str, bool] | None:
     """Replace what was derived from a report, and give its issue's key and whether that made a revision.
 
-    None if the report has been imported or derived again since it was read.
+    None if the report has been erased, or imported or derived again, since it was read.
     """
     with log.writing():
-        row = ReportRow.objects.select_related("issue").get(key=read.key)
-        if (row.report_ref, row.derived_ref) != (read.report_ref, read.derived_ref):
+        row = ReportRow.objects.select_related("issue").filter(key=read.key).first()
+        if not row or (row.report_ref, row.derived_ref) != (read.report_ref, read.derived_ref):
             return None
-        key, ref = row.issue_id, content.put(_report_owner(row.key), derived)
+        key, ref = row.issue_id, content.put(report_owner(row.key), derived)
         with revising(key, actor=actor):
             log.append(events.ReportRederived(issue=key, report=row.key, derived_ref=ref), actor=actor)
         return key, IssueRow.objects.get(key=key).revision != row.issue.revision
@@ -78,13 +78,16 @@ def import_pack_issue(issue: Issue, *, origin: events.PackOrigin, actor: str) ->
 
 
 @contextmanager
-def revising(key: str, *, actor: str) -> Iterator[None]:
-    """Record a new revision if the events appended inside leave the issue with another signature."""
+def revising(key: str, *, actor: str, afresh: bool = False) -> Iterator[None]:
+    """Record a new revision if the events appended inside leave the issue with another signature.
+
+    `afresh` records even the same one, for when the text of the last revision is erased.
+    """
     with log.writing():
         before = IssueRow.objects.filter(key=key).first()
         yield
         row = IssueRow.objects.get(key=key)
-        if _substance(row) == _substance(before):
+        if _substance(row) == _substance(before) and not (afresh and _substance(row)):
             if before and row.version == before.version and row.past != before.past:
                 # A member's event changed the issue. Its version must move, or a stale edit would undo that.
                 log.append(events.FamilyFormed(issue=key, members=keys_of(row)), actor=actor)
@@ -92,7 +95,7 @@ def revising(key: str, *, actor: str) -> Iterator[None]:
         signature = row.issue().signature
         curated = "signature" in row.curated
         is_one_reports = signature and not curated and len(row.members) < 2
-        owner = _report_owner(key) if is_one_reports else events.issue_stream(key)
+        owner = report_owner(key) if is_one_reports else events.issue_stream(key)
         change = events.SignatureRevised(
             issue=key, revision=row.revision + 1, curated=curated, signature_ref=content.put(owner, signature)
         )
@@ -108,5 +111,5 @@ def _substance(row: IssueRow | None) -> tuple[Signature, bool] | None:
     return signature.model_copy(update={"derivation": None}), "signature" in row.curated
 
 
-def _report_owner(key: str) -> str:
+def report_owner(key: str) -> str:
     return f"report:{key}"

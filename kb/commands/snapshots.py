@@ -6,7 +6,7 @@ from uuid import UUID
 
 from kb import cases, content, events, groups, log, visibility
 from kb.library import Signatures
-from kb.models import Content, Event, MatchRow, SnapshotRow
+from kb.models import Content, Event, IssueRow, MatchRow, SnapshotRow
 from kb.queries.snapshots import Checks, Upload
 from matcher.holdings import Holdings
 from matcher.problems.explanation import explains
@@ -18,7 +18,7 @@ def receive_snapshot(
     snapshot: UUID, upload: Upload, *, digest: str, size: int, file: str, actor: str, group: UUID | None = None
 ) -> None:
     with log.writing():
-        ref = content.put(events.snapshot_stream(snapshot), upload)
+        ref = content.put_guessable(events.snapshot_stream(snapshot), upload)
         change = events.SnapshotReceived(
             snapshot=snapshot, digest=digest, size=size, file=file, upload_ref=ref, group=group
         )
@@ -50,8 +50,8 @@ def set_group(snapshot: UUID, name: str, *, actor: str) -> None:
 def record_failure(snapshot: UUID, failed: Snapshot, *, actor: str) -> None:
     """Failing again for the same cause adds nothing."""
     with log.writing():
-        ref = content.put(events.snapshot_stream(snapshot), failed)
-        if SnapshotRow.objects.get(id=snapshot).snapshot_ref != ref:
+        if content.get(SnapshotRow.objects.get(id=snapshot).snapshot_ref) != failed.model_dump(mode="json"):
+            ref = content.put_guessable(events.snapshot_stream(snapshot), failed)
             log.append(events.SnapshotFailed(snapshot=snapshot, snapshot_ref=ref), actor=actor)
 
 
@@ -67,6 +67,7 @@ def record_analysis(
 ) -> None:
     owner, problems = events.snapshot_stream(snapshot), _open(result.problems)
     with log.writing():
+        result = _without(_erased_since(signatures), result)
         change = events.SnapshotAnalysed(
             snapshot=snapshot,
             status="done" if result.snapshot.status == "done" else "partial",
@@ -90,13 +91,17 @@ def record_rematch(results: dict[UUID, Result], signatures: Signatures, *, actor
     """
     with log.writing():
         # Another batch may have taken a snapshot further meanwhile.
-        behind = SnapshotRow.objects.filter(id__in=results, checked_through__lt=signatures.through)
+        behind = SnapshotRow.objects.filter(id__in=results, checked_through__lt=signatures.through).exclude(
+            status="erased"
+        )
         if not (checks_refs := dict(behind.order_by("position").values_list("id", "checks_ref"))):
             return
         checked = events.SnapshotsChecked(
             snapshots=list(checks_refs), checked_through=signatures.through, signature_count=signatures.total
         )
         log.append(checked, actor=actor)
+        erased = _erased_since(signatures)
+        results = {pk: _without(erased, results[pk]) for pk in checks_refs}
         touched = [pk for pk in checks_refs if not signatures.are_all_new or _mentions_a_signature(results[pk])]
         stored = content.get_many(checks_refs[pk] for pk in touched)
         matching = SnapshotRow.objects.filter(id__in=[pk for pk in touched if results[pk].matches])
@@ -115,6 +120,17 @@ def record_rematch(results: dict[UUID, Result], signatures: Signatures, *, actor
                 log.append(change, actor=actor)
             problems = _open(map(Problem.model_validate, stored.get(problems_refs.get(pk, ""), [])))
             _record_matches(pk, results[pk].matches, standing[pk], problems, signatures, retroactive=True, actor=actor)
+
+
+def _erased_since(signatures: Signatures) -> set[str]:
+    """What these issues found may quote a report that was erased during the scan. A rematch makes up for it."""
+    return set(IssueRow.objects.filter(erasure_position__gt=signatures.through).values_list("key", flat=True))
+
+
+def _without(keys: set[str], result: Result) -> Result:
+    matches = [match for match in result.matches if match.issue.key not in keys]
+    misses = [miss for miss in result.near_misses if miss.issue.key not in keys]
+    return result.model_copy(update={"matches": matches, "near_misses": misses})
 
 
 def _open(problems: Iterable[Problem]) -> dict[str, Problem]:

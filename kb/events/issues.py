@@ -46,6 +46,13 @@ class ReportRederived(IssueChange):
     derived_ref: Ref
 
 
+class ReportErased(IssueChange):
+    report: str
+    by_age: bool
+    fed: list[str]
+    """Every issue that has ever held some of its text."""
+
+
 class PackImported(IssueChange):
     origin: PackOrigin
     issue_ref: Ref

@@ -56,6 +56,12 @@ class SnapshotFailed(SnapshotChange):
     snapshot_ref: Ref
 
 
+class SnapshotErased(SnapshotChange):
+    """The last of its stream. Every reference before it leads nowhere."""
+
+    by_age: bool
+
+
 class SnapshotsChecked(Change):
     """A rematch took these up to a position, at which there were so many signatures."""
 

@@ -1,4 +1,5 @@
 from kb.models.accounts import PasswordAttempt, Role, SignInLink, Token, User
+from kb.models.erasures import ErasureRow
 from kb.models.feeds import FeedRow
 from kb.models.groups import Group
 from kb.models.jobs import Job, LooseFile
@@ -7,11 +8,13 @@ from kb.models.log import Content, Event, Follower
 from kb.models.problems import ExplanationRow, ProblemRow
 from kb.models.projections import FeedbackRow, IssueRow, KinRow, MatchRow, ReportRow, SnapshotRow
 from kb.models.trackers import Tracker
+from kb.models.uploads import Piece, Transfer
 from kb.models.webhooks import Delivery, Webhook
 
 __all__ = [
     "Content",
     "Delivery",
+    "ErasureRow",
     "Event",
     "ExplanationRow",
     "FeedRow",
@@ -25,6 +28,7 @@ __all__ = [
     "LooseFile",
     "MatchRow",
     "PasswordAttempt",
+    "Piece",
     "ProblemRow",
     "ReportRow",
     "Role",
@@ -32,6 +36,7 @@ __all__ = [
     "SnapshotRow",
     "Token",
     "Tracker",
+    "Transfer",
     "User",
     "Webhook",
 ]

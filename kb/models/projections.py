@@ -21,6 +21,8 @@ class IssueRow(models.Model):
     demotion = models.JSONField(null=True, help_text="While demoted: it had `matched` so many of so many `clusters`.")
     revision = models.PositiveIntegerField(default=0)
     signature_position = models.BigIntegerField(default=0, db_index=True)
+    erasure_position = models.BigIntegerField(default=0, db_index=True, help_text="When it last lost a report so.")
+    is_erased = models.BooleanField(default=False, help_text="Erasure has left nothing but its key.")
     version = models.PositiveIntegerField(default=0)
     position = models.BigIntegerField(default=0, db_index=True)
     created_at = models.DateTimeField()
@@ -38,7 +40,7 @@ class ReportRow(models.Model):
     derived_ref = models.CharField(max_length=64)
     source_ref = models.CharField(max_length=64)
     first_position = models.BigIntegerField()
-    imported_at = models.DateTimeField()
+    imported_at = models.DateTimeField(db_index=True)
 
 
 class KinRow(models.Model):

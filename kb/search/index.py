@@ -7,6 +7,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import connection
+from django.db.models import Max
 from filelock import FileLock
 from tantivy import Index, Searcher
 
@@ -15,7 +16,7 @@ from kb.composition import KEYS_PER_QUERY
 from kb.models import Event, IssueRow
 from kb.search import documents
 
-FORMAT = 5
+FORMAT = 6
 """Raise this when the fields, their splitting or `IssueRecord` change, and every host indexes afresh."""
 NEWEST_EVENT = 'SELECT "position", "at" FROM kb_event ORDER BY "position" DESC LIMIT 1'
 
@@ -39,6 +40,16 @@ def discard() -> None:
         shutil.rmtree(settings.SEARCH_INDEX, ignore_errors=True)
 
 
+def discard_if_erased() -> None:
+    """Deleted documents stay in tantivy's files, so an index that is older than a report's erasure goes whole."""
+    folder = Path(settings.SEARCH_INDEX)
+    if folder.exists() and _predates_erasure(folder):
+        with _lock():
+            if _predates_erasure(folder):
+                shutil.rmtree(folder, ignore_errors=True)
+        _opened.cache_clear()
+
+
 @lru_cache(maxsize=1)
 def _opened(folder: Path, *state: object) -> Searcher:
     # tantivy allows one writer, and a searcher must open its files before another process merges them away.
@@ -59,6 +70,7 @@ def _caught_up(folder: Path) -> Index:
     if is_new := position is None:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(mode=0o700, parents=True)
+        (folder / "erasure").write_text(_last_erasure())
     position = position or 0
     index = Index(documents.SCHEMA, str(folder))
     index.config_reader("manual")
@@ -78,7 +90,7 @@ def _caught_up(folder: Path) -> Index:
     while batch := list(islice(rows, KEYS_PER_QUERY)):
         for row in () if is_new else batch:
             writer.delete_documents_by_term("issue", row.key)
-        for document in documents.of_issues([row for row in batch if not row.merged_into]):
+        for document in documents.of_issues([row for row in batch if not (row.merged_into or row.is_erased)]):
             writer.add_document(document)
         position = batch[-1].position
     writer.commit()
@@ -90,12 +102,23 @@ def _caught_up(folder: Path) -> Index:
 
 
 def _position(folder: Path) -> int | None:
-    """How far the index has followed this log. None if it is missing, or is of another log or format."""
-    if not (folder / "position").exists() or not Index.exists(str(folder)):
+    """How far the index has followed this log. None if it is missing, holds erased text, or is of another kind."""
+    if not (folder / "position").exists() or not Index.exists(str(folder)) or _predates_erasure(folder):
         return None
     bookmark = (folder / "position").read_text()
     position = int(bookmark.partition(" ")[0])
     return position if bookmark == _bookmark(position) else None
+
+
+def _predates_erasure(folder: Path) -> bool:
+    try:
+        return (folder / "erasure").read_text() != _last_erasure()
+    except FileNotFoundError:
+        return True
+
+
+def _last_erasure() -> str:
+    return str(IssueRow.objects.aggregate(last=Max("erasure_position", default=0))["last"])
 
 
 def _bookmark(position: int) -> str:

@@ -7,7 +7,9 @@ import click
 # Each is imported when it is called, so that `scan` and `extract` never pay for Django.
 COMMANDS = {
     "backup": "precedent.cli.backup",
+    "erase": "precedent.cli.erase",
     "extract": "precedent.cli.extract",
+    "group": "precedent.cli.group",
     "import": "precedent.cli.importing",
     "migrate": "precedent.cli.migrate",
     "pack": "precedent.cli.pack",

@@ -18,6 +18,7 @@ FIXED = {
     "cluster": "5a3b1e00-0000-4000-8000-000000004713",
     "secret": "unknown",
     "number": 1,
+    "report": kin.key(2),
     "username": "admin",
     "token": 1,
     **dict.fromkeys(("id", "import", "trackers"), UUID(int=1)),

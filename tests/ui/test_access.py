@@ -15,7 +15,7 @@ PUBLIC = ("sign-in", "link")
 # A route that takes a form needs an engineer, unless it is named here.
 VIEWERS_MAY_POST = (*PUBLIC, "sign-out", "password", "pasted", "issues")
 ENGINEERS_PAGES = ("import", "edit", "draft")
-ADMINS_PAGES = ("trackers", "add-tracker", "edit-tracker")
+ADMINS_PAGES = ("erasures", "erase-snapshot", "erase-report", "trackers", "add-tracker", "edit-tracker")
 TARGETS = ("href", "action", "formaction", "hx-get", "hx-post")
 
 

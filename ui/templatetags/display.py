@@ -95,6 +95,11 @@ def is_engineer(user: object) -> bool:
 
 
 @register.filter
+def is_admin(user: object) -> bool:
+    return isinstance(user, User) and user.can(Role.ADMIN)
+
+
+@register.filter
 def section(path: str) -> str:
     first = path.removeprefix("/").partition("/")[0]
     return SECTIONS.get(first, first)

@@ -5,6 +5,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from ingest.checking import yaml_of
+from kb.erasure.records import erased_reports_of
 from kb.models import Role
 from kb.queries.families import get_family
 from kb.queries.feedback import get_record
@@ -31,13 +32,14 @@ def detail(request: HttpRequest, key: str) -> HttpResponse:
         return redirect("risk", issue.key)
     if issue.key != key:
         return redirect("issue", issue.key)
-    reports = get_reports(key)
+    reports, family = get_reports(key), get_family(key)
     context = {
         "issue": _with_citations(issue, reports),
         "signature": yaml_of(issue.signature, width=90),
         "record": get_record(key),
         "reports": reports,
-        "family": get_family(key),
+        "family": family,
+        "erased": erased_reports_of(member.key for member in family.members),
         "sightings": page_of(request, partial(list_sightings, key)),
         "history": get_history(key),
     }

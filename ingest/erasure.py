@@ -1,0 +1,111 @@
+"""Erasure on request and by age. One transaction clears the tables, and a follower of the tombstones the files."""
+
+import logging
+import threading
+import time
+from contextlib import closing, suppress
+from datetime import UTC, datetime, timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db import Error as DatabaseError
+from django.db import connection
+from django.utils import timezone
+from filelock import FileLock, Timeout
+
+from ingest.jobs import leftovers
+from kb import log, visibility
+from kb.erasure import database, reports, snapshots
+from kb.erasure.records import FOLLOWER, ErasureRecord, get_retention, records_of, unfinished
+from kb.models import ReportRow
+from kb.search import index
+
+ACTOR = "precedent"
+PER_TICK = 50
+RETRY_SECONDS = 30
+
+logger = logging.getLogger(__name__)
+_retry_due = 0.0
+
+
+def erase_snapshot(snapshot: UUID, *, actor: str) -> ErasureRecord:
+    tombstone = snapshots.erase_snapshot(snapshot, actor=actor)
+    finish()
+    return records_of([tombstone])[0]
+
+
+def erase_report(key: str, *, actor: str) -> ErasureRecord:
+    tombstone = reports.erase_report(key, actor=actor)
+    finish()
+    return records_of([tombstone])[0]
+
+
+def follow() -> None:
+    """Erase some of what is too old or, once there is none, finish the erasures that are unfinished."""
+    global _retry_due
+    if not _erase_by_age() and time.monotonic() >= _retry_due and unfinished().exists():
+        with suppress(Timeout):
+            if not finish(patience=0):
+                _retry_due = time.monotonic() + RETRY_SECONDS
+
+
+def watch_index() -> None:
+    """For a web process. Its host's index must go even if nobody searches there, and no tick may run there."""
+
+    def watch() -> None:
+        while True:
+            time.sleep(RETRY_SECONDS)
+            with suppress(DatabaseError, OSError), closing(connection):
+                index.discard_if_erased()
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def finish(*, patience: float = -1) -> bool:
+    """Each step may run twice, so whatever a crash or an error cuts short is simply run again."""
+    with FileLock(settings.DATA / "erasure.lock", timeout=patience):
+        if not (tombstones := list(unfinished().order_by("position"))):
+            return True
+        try:
+            for snapshot in filter(None, (tombstone.snapshot for tombstone in tombstones)):
+                _delete_folder(f"snapshots/{snapshot}")
+            leftovers.sweep()
+            index.discard_if_erased()
+            if not database.wipe_free_space():
+                return False
+            with log.following(FOLLOWER, through=tombstones[-1].position):
+                return True
+        except Exception:
+            logger.exception("An erasure could not be finished, and will be tried again.")
+            return False
+
+
+@visibility.unrestricted()
+def _erase_by_age() -> bool:
+    retention = get_retention()
+    uploads = visibility.snapshots().filter(uploaded_at__lt=_cutoff(retention.snapshot_days)).order_by("position")
+    imports = ReportRow.objects.filter(imported_at__lt=_cutoff(retention.report_days)).order_by("imported_at")
+    if not ((retention.snapshot_days and uploads.exists()) or (retention.report_days and imports.exists())):
+        return False
+    with log.writing():
+        for snapshot in uploads.values_list("id", flat=True)[:PER_TICK]:
+            snapshots.erase_snapshot(snapshot, actor=ACTOR, by_age=True)
+        reports.erase_reports(imports.values_list("key", flat=True)[:PER_TICK], actor=ACTOR, by_age=True)
+    return True
+
+
+def _cutoff(days: int | None) -> datetime:
+    """It moves at midnight, so that age rebuilds the search index once a day at most."""
+    with suppress(OverflowError):
+        if days:
+            return timezone.now().replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=days)
+    return datetime.min.replace(tzinfo=UTC)
+
+
+def _delete_folder(folder: str) -> None:
+    """By listing it, since no row names a copy that was never recorded."""
+    with suppress(FileNotFoundError):
+        for name in default_storage.listdir(folder)[1]:
+            default_storage.delete(f"{folder}/{name}")
+        default_storage.delete(folder)

@@ -1,0 +1,45 @@
+"""A stored match or near miss quotes the signature that made it, and so the reports that this was derived from."""
+
+from django.db.models.fields.json import KT
+
+from kb import content, events, log
+from kb.composition import among
+from kb.models import Content, Event, MatchRow, SnapshotRow
+
+Revisions = set[tuple[str, int]]
+"""Pairs of an issue's key and a revision's number."""
+
+CHECKS = [events.SnapshotAnalysed.__name__, events.SnapshotRematched.__name__]
+
+
+def erase_findings(revisions: Revisions, *, actor: str) -> None:
+    """The rematch that follows finds again whatever the issues' remaining signatures match."""
+    if keys := {key for key, _ in revisions}:
+        _erase_matches(revisions, keys, actor)
+        _erase_near_misses(keys, actor)
+
+
+def _erase_matches(revisions: Revisions, keys: set[str], actor: str) -> None:
+    found = among(Event.objects.filter(type=events.MatchFound.__name__), "payload__issue", keys)
+    refs = {one.payload["finding_ref"] for one in found if (one.payload["issue"], one.payload["revision"]) in revisions}
+    # Two issues with the same conditions and evidence share one finding, and the other's stays.
+    standing = among(MatchRow.objects.order_by("position"), "finding_ref", refs)
+    for match in standing:
+        if match.issue_id in keys:
+            log.append(events.MatchWithdrawn(snapshot=match.snapshot_id, issue=match.issue_id), actor=actor)
+    content.erase(refs - {match.finding_ref for match in standing if match.issue_id not in keys})
+
+
+def _erase_near_misses(keys: set[str], actor: str) -> None:
+    analysed = SnapshotRow.objects.exclude(checks_ref="").exclude(status="erased").order_by("position")
+    for snapshot, ref, through in analysed.values_list("id", "checks_ref", "checked_through"):
+        checks = content.get(ref)
+        if not keys.isdisjoint(checks["near_misses"]):
+            checks["near_misses"] = {key: miss for key, miss in checks["near_misses"].items() if key not in keys}
+            ref = content.put(events.snapshot_stream(snapshot), checks)
+            log.append(
+                events.SnapshotRematched(snapshot=snapshot, checked_through=through, checks_ref=ref), actor=actor
+            )
+    # Only a snapshot's latest are ever read.
+    ever = Event.objects.filter(type__in=CHECKS).values_list(KT("payload__checks_ref"))
+    Content.objects.filter(ref__in=ever).exclude(ref__in=analysed.values("checks_ref")).delete()

@@ -1,0 +1,93 @@
+"""What has been erased, and what would be."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from kb import content, log, paging, visibility
+from kb.composition import among
+from kb.errors import NotFound
+from kb.models import ErasureRow, ReportRow
+from kb.queries.issues import get_issue
+from kb.records import IssueRecord
+from kb.text import clean
+from matcher.model import Model
+
+FOLLOWER = "erasure"
+
+
+class ErasureRecord(Model):
+    """A tombstone, for either a snapshot or a report."""
+
+    position: int
+    snapshot: UUID | None
+    report: str | None
+    by_age: bool
+    finished: bool
+    """False while files may still hold the text. The server keeps trying."""
+    actor: str
+    at: datetime
+
+
+class Retention(Model):
+    """The ages at which things are erased. None keeps them."""
+
+    snapshot_days: int | None
+    """Since the upload."""
+    report_days: int | None
+    """Since the last import that changed it."""
+
+
+class ReportAtStake(Model):
+    key: str
+    title: str
+    has_id: bool
+    issue: IssueRecord
+
+
+def get_retention() -> Retention:
+    return Retention(snapshot_days=settings.SNAPSHOT_RETENTION_DAYS, report_days=settings.REPORT_RETENTION_DAYS)
+
+
+def get_report_at_stake(key: str) -> ReportAtStake:
+    if row := ReportRow.objects.filter(key=clean(key)).first():
+        title = content.get_many([row.report_ref])[row.report_ref]["title"]
+        return ReportAtStake(key=row.key, title=title, has_id=row.has_id, issue=get_issue(row.key))
+    raise NotFound(f"There is no report {clean(key)}.")
+
+
+def list_erasures(
+    *, after: paging.Place | None = None, offset: int = 0, limit: int = 50
+) -> paging.Slice[ErasureRecord]:
+    """The newest first."""
+    rows = paging.of_rows(visibility.erasures(), "-position", after=after, offset=offset, limit=limit)
+    return rows.holding(records_of(rows))
+
+
+def erased_reports_of(keys: Iterable[str]) -> list[ErasureRecord]:
+    """The latest erasure of each of these reports that has not been imported again."""
+    return records_of({row.report: row for row in among(_in_force().order_by("position"), "report", keys)}.values())
+
+
+def erased_since(moment: datetime, reports: Iterable[str]) -> set[str | None]:
+    return {row.report for row in among(_in_force().filter(at__gte=moment), "report", reports)}
+
+
+def records_of(rows: Iterable[ErasureRow]) -> list[ErasureRecord]:
+    rows = list(rows)
+    through = log.position_of(FOLLOWER) if rows else 0
+    fields = ErasureRecord.model_fields.keys() - {"finished"}
+    return [
+        ErasureRecord(finished=row.position <= through, **{name: getattr(row, name) for name in fields}) for row in rows
+    ]
+
+
+def unfinished() -> QuerySet[ErasureRow]:
+    return ErasureRow.objects.filter(position__gt=log.position_of(FOLLOWER))
+
+
+def _in_force() -> QuerySet[ErasureRow]:
+    return ErasureRow.objects.exclude(report__in=ReportRow.objects.values("key"))

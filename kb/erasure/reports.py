@@ -1,0 +1,108 @@
+"""Erasing reports. An issue keeps what packs, people and its other reports gave it."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack
+from typing import Any
+
+from kb import content, events, log
+from kb.commands.families import regroup
+from kb.commands.issues import report_owner, revising
+from kb.composition import among, keys_of
+from kb.erasure.findings import Revisions, erase_findings
+from kb.errors import NotFound
+from kb.models import ErasureRow, Event, IssueRow, Job, LineageRow, ReportRow, Tracker
+from kb.text import clean
+from matcher.families import FACTS
+
+
+def erase_report(key: str, *, actor: str) -> ErasureRow:
+    """Erasing it again changes nothing. Raises NotFound."""
+    key = clean(key)
+    with log.writing():
+        erase_reports([key], actor=actor)
+        if tombstone := ErasureRow.objects.filter(report=key).order_by("position").last():
+            return tombstone
+    raise NotFound(f"There is no report {key}.")
+
+
+def erase_reports(keys: Iterable[str], *, actor: str, by_age: bool = False) -> None:
+    """Unknown keys are passed over. Many at once cost little more than one."""
+    with log.writing():
+        lost: Revisions = set()
+        erased, fed = set[str](), set[str]()
+        for key in keys:
+            if report := ReportRow.objects.filter(key=key).select_related("issue").first():
+                change = events.ReportErased(issue=report.issue_id, report=key, by_age=by_age, fed=_fed_by(key))
+                lost |= _erase(report, change, actor)
+                erased.add(key)
+                fed.update(change.fed)
+        if erased:
+            erase_findings(lost, actor=actor)
+            _forget_complaints(erased, fed)
+
+
+def _erase(report: ReportRow, change: events.ReportErased, actor: str) -> Revisions:
+    """Gives the revisions that said more than their issues now do."""
+    family, streams = keys_of(report.issue), [*map(events.issue_stream, change.fed)]
+    # Not in the order of position, for which a database would sooner walk the whole log.
+    since = [event for event in Event.objects.filter(stream__in=streams) if event.position > report.first_position]
+    _take_out_of_edits(report.key, (event for event in since if event.type == events.IssueEdited.__name__))
+    derived = [one for one in map(log.change_of, since) if isinstance(one, events.SignatureRevised) and not one.curated]
+    signatures = content.get_many(revision.signature_ref for revision in derived)
+    content.erase_all_of(report_owner(report.key))
+    # A family's signature is pooled from its members', and belongs to the issue.
+    content.erase(signatures, owner__in=streams)
+    left = content.get_many(signatures)
+    gone = {(one.issue, one.revision): one.signature_ref for one in derived if one.signature_ref not in left}
+    with ExitStack() as revisions:
+        for row in IssueRow.objects.filter(key__in=change.fed, merged_into="").order_by("key"):
+            revisions.enter_context(revising(row.key, actor=actor, afresh=(row.key, row.revision) in gone))
+        log.append(change, actor=actor)
+    regroup(family, actor=actor)
+    now = {row.key: row.issue().model_dump(mode="json") for row in IssueRow.objects.filter(key__in=change.fed)}
+    return {
+        (key, number)
+        for (key, number), ref in gone.items()
+        if signatures.get(ref) and _conditions(signatures[ref]) != _conditions(now[key]["signature"])
+    }
+
+
+def _fed_by(report: str) -> list[str]:
+    """Its own issue, those that it was ever part of, and those that these were ever part of."""
+    found, new = set[str](), {report}
+    while new:
+        found |= new
+        new = {row.head for row in among(LineageRow.objects.all(), "key", new)} - found
+    return sorted(row.key for row in among(IssueRow.objects.only("key"), "key", found))
+
+
+def _take_out_of_edits(report: str, edits: Iterable[Event]) -> None:
+    """An edit of a list saves the entries that it left alone too, each with the sentence that it cites."""
+    versions = [piece for piece in content.all_of(report_owner(report)) if isinstance(piece, dict)]
+    workarounds = {workaround["text"] for version in versions for workaround in version.get("workarounds", [])}
+
+    def own(facts: list[dict[str, Any]]) -> Iterable[dict[str, Any]]:
+        for fact in facts:
+            if not fact["citation"] or fact["citation"]["report"] != report:
+                yield fact
+            elif fact.get("text") not in workarounds:
+                yield fact | {"citation": None}
+
+    for ref, edit in content.get_many(event.payload["edit_ref"] for event in edits).items():
+        if (kept := edit | {name: list(own(edit[name])) for name in FACTS if name in edit}) != edit:
+            content.replace(ref, kept)
+
+
+def _conditions(signature: dict[str, Any] | None) -> dict[str, Any]:
+    return (signature or {}) | {"derivation": None, "examples": []}
+
+
+def _forget_complaints(reports: set[str], issues: set[str]) -> None:
+    """What an import or a sync said that it left out names the file, and may quote it."""
+    for job in Job.objects.filter(kind=Job.Kind.IMPORT, status=Job.Status.DONE):
+        if job.outcome.get("errors") and issues.intersection(job.outcome["issues"]):
+            job.outcome["errors"] = ["What was left out is no longer known, since a report of this upload was erased."]
+            job.save(update_fields=["outcome"])
+    for tracker in Tracker.objects.all():
+        if (others := [pair for pair in tracker.left_out if pair[0] not in reports]) != tracker.left_out:
+            Tracker.objects.filter(id=tracker.id).update(left_out=others)

@@ -1,0 +1,12 @@
+from django.db import models
+
+
+class ErasureRow(models.Model):
+    """A tombstone. A projection, like those in `kb.models.projections`."""
+
+    position = models.BigIntegerField(primary_key=True)
+    snapshot = models.UUIDField(null=True, db_index=True)
+    report = models.CharField(max_length=200, null=True, db_index=True)  # noqa: DJ001 (one of the two is set)
+    by_age = models.BooleanField()
+    actor = models.CharField(max_length=200)
+    at = models.DateTimeField()
