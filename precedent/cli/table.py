@@ -28,5 +28,5 @@ def _cell(value: object) -> str:
         case bool():
             return "yes" if value else "no"
         case list():
-            return ",".join(value) or "-"
+            return ",".join(map(str, value)) or "-"
     return "never" if value is None else str(value)

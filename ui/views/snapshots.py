@@ -23,9 +23,9 @@ from ui.paging import page_of
 
 @page(get=Role.VIEWER)
 def listing(request: HttpRequest) -> HttpResponse:
-    case = clean(request.GET.get("case", "")).strip()
-    context = {"page": page_of(request, partial(list_snapshots, case=case)), "total": count_snapshots(case=case)}
-    return render(request, "snapshots/list.html", context | {"case": case, "rematch": get_rematch()})
+    filters: dict[str, Any] = {name: clean(request.GET.get(name, "")).strip() for name in ("case", "group")}
+    context = {"page": page_of(request, partial(list_snapshots, **filters)), "total": count_snapshots(**filters)}
+    return render(request, "snapshots/list.html", context | filters | {"rematch": get_rematch()})
 
 
 @page(post=Role.ENGINEER)
@@ -113,8 +113,8 @@ def pasted(request: HttpRequest) -> HttpResponse:
 
 
 def _analyse(request: HttpRequest, file: "File[Any]") -> HttpResponse:
-    version, case = typed(request, "version"), typed(request, "case")
-    snapshot = upload_snapshot(file, actor=user_of(request).actor, version=version, case=case)
+    fields = {name: typed(request, name) for name in ("version", "case", "group")}
+    snapshot = upload_snapshot(file, actor=user_of(request).actor, **fields)
     return go_to(request, reverse("snapshot", args=[snapshot.id]))
 
 

@@ -1,0 +1,135 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
+import click
+
+from precedent.cli import database, table
+
+ACTOR = "command line"
+users_argument = click.argument("users", nargs=-1)
+tokens_option = click.option("--token", "tokens", multiple=True, type=int, metavar="ID", help="See `token list`.")
+
+
+@click.group("group")
+def command() -> None:
+    """Manage the groups that snapshots can be restricted to."""
+
+
+@command.command("list")
+@table.json_option
+def listing(as_json: bool) -> None:
+    """List the groups, with their members and how many snapshots each has."""
+    with _as_operator():
+        from kb.groups import list_groups
+
+        table.show(list_groups(), ("name", "snapshots", "users", "tokens"), as_json=as_json)
+
+
+@command.command()
+@click.argument("name")
+def create(name: str) -> None:
+    """Add a group with no members."""
+    with _as_operator():
+        from kb.groups import create_group
+
+        create_group(name, actor=ACTOR)
+
+
+@command.command()
+@click.argument("name")
+@click.argument("new_name")
+def rename(name: str, new_name: str) -> None:
+    """Give a group another name. Its snapshots and members stay."""
+    with _as_operator():
+        from kb.groups import rename_group
+
+        rename_group(_id_of(name), new_name, actor=ACTOR)
+
+
+@command.command()
+@click.argument("name")
+def delete(name: str) -> None:
+    """Delete a group to which no snapshot is restricted."""
+    with _as_operator():
+        from kb.groups import delete_group
+
+        delete_group(_id_of(name), actor=ACTOR)
+
+
+@command.command()
+@click.argument("name")
+@users_argument
+@tokens_option
+def add(name: str, users: tuple[str, ...], tokens: tuple[int, ...]) -> None:
+    """Put users and tokens in a group."""
+    _set_members(name, users, tokens, is_in=True)
+
+
+@command.command()
+@click.argument("name")
+@users_argument
+@tokens_option
+def remove(name: str, users: tuple[str, ...], tokens: tuple[int, ...]) -> None:
+    """Take users and tokens out of a group."""
+    _set_members(name, users, tokens, is_in=False)
+
+
+@command.command()
+@click.argument("name")
+@click.argument("snapshots", nargs=-1, required=True, type=click.UUID)
+def restrict(name: str, snapshots: tuple[UUID, ...]) -> None:
+    """Restrict snapshots, given by id, to a group."""
+    with _as_operator():
+        _id_of(name)
+        _set_groups(snapshots, name)
+
+
+@command.command("open")
+@click.argument("snapshots", nargs=-1, required=True, type=click.UUID)
+def open_up(snapshots: tuple[UUID, ...]) -> None:
+    """Open snapshots, given by id, to everyone."""
+    with _as_operator():
+        _set_groups(snapshots, "")
+
+
+@contextmanager
+def _as_operator() -> Iterator[None]:
+    with database.opened():
+        from kb import visibility
+
+        with visibility.unrestricted():
+            yield
+
+
+def _id_of(name: str) -> UUID:
+    from kb.groups import id_of
+
+    if id := id_of(name):
+        return id
+    raise click.UsageError("The group's name is empty.")
+
+
+def _set_members(name: str, users: tuple[str, ...], tokens: tuple[int, ...], *, is_in: bool) -> None:
+    if not users and not tokens:
+        raise click.UsageError("Name a user, or give --token ID.")
+    with _as_operator():
+        from kb import groups, log
+        from kb.accounts.tokens import get_token
+        from kb.accounts.users import get_user
+
+        with log.writing():
+            id = _id_of(name)
+            for user in users:
+                groups.set_member(id, get_user(user), is_in=is_in, actor=ACTOR)
+            for token in tokens:
+                groups.set_member(id, get_token(token), is_in=is_in, actor=ACTOR)
+
+
+def _set_groups(snapshots: tuple[UUID, ...], name: str) -> None:
+    from kb import log
+    from kb.commands.snapshots import set_group
+
+    with log.writing():
+        for snapshot in snapshots:
+            set_group(snapshot, name, actor=ACTOR)

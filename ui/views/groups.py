@@ -1,0 +1,85 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+
+from kb import groups
+from kb.accounts.records import list_tokens, list_users
+from kb.accounts.tokens import get_token
+from kb.accounts.users import get_user
+from kb.commands.snapshots import set_group
+from kb.errors import Conflict, Invalid
+from kb.models import Role, Token, User
+from ui.http import go_to, page, reasons_of, status_of, typed, user_of
+
+
+@page(get=Role.ADMIN, post=Role.ADMIN)
+def listing(request: HttpRequest) -> HttpResponse:
+    name, status, reasons = typed(request, "name"), 200, []
+    if request.method == "POST":
+        try:
+            return redirect("group", groups.create_group(name, actor=user_of(request).actor))
+        except (Invalid, Conflict) as refusal:
+            status, reasons = status_of(refusal), reasons_of(refusal)
+    context = {"groups": groups.list_groups(), "name": name, "reasons": reasons}
+    return render(request, "groups/list.html", context, status=status)
+
+
+@page(get=Role.ADMIN, post=Role.ADMIN)
+def detail(request: HttpRequest, id: UUID) -> HttpResponse:
+    if request.method == "POST":
+        groups.rename_group(id, typed(request, "name"), actor=user_of(request).actor)
+        messages.success(request, "The name is saved.")
+        return go_to(request, reverse("group", args=[id]))
+    group = groups.get_group(id)
+    context = {
+        "group": group,
+        "other_users": [user for user in list_users() if user.active and group.name not in user.groups],
+        "other_tokens": [token for token in list_tokens(status="active") if group.name not in token.groups],
+    }
+    return render(request, "groups/detail.html", context)
+
+
+@page(post=Role.ADMIN)
+def members(request: HttpRequest, id: UUID) -> HttpResponse:
+    member, is_in = _member(request), "remove" not in request.POST
+    groups.set_member(id, member, is_in=is_in, actor=user_of(request).actor)
+    name = member.username if isinstance(member, User) else f"The token {member.name}"
+    messages.success(request, f"{name} is {'now' if is_in else 'no longer'} in the group.")
+    return go_to(request, reverse("group", args=[id]))
+
+
+@page(post=Role.ADMIN)
+def delete(request: HttpRequest, id: UUID) -> HttpResponse:
+    groups.delete_group(id, actor=user_of(request).actor)
+    messages.success(request, "The group was deleted.")
+    return go_to(request, reverse("groups"))
+
+
+@page(post=Role.ENGINEER)
+def restrict(request: HttpRequest, id: UUID) -> HttpResponse:
+    if "group" not in request.POST:
+        raise Invalid("Choose who may see the snapshot.")
+    name = groups.normal(typed(request, "group"))
+    set_group(id, name, actor=user_of(request).actor)
+    messages.success(request, f"Only {name} and admins see this snapshot." if name else "Everyone sees this snapshot.")
+    return go_to(request, reverse("snapshot", args=[id]))
+
+
+def _member(request: HttpRequest) -> User | Token:
+    if name := typed(request, "user"):
+        return get_user(name)
+    if (id := typed(request, "token")).isdecimal() and len(id) < 19:
+        return get_token(int(id))
+    raise Invalid("Choose a user or a token.")
+
+
+urlpatterns = [
+    path("settings/groups", listing, name="groups"),
+    path("settings/groups/<uuid:id>", detail, name="group"),
+    path("settings/groups/<uuid:id>/members", members, name="group-members"),
+    path("settings/groups/<uuid:id>/delete", delete, name="delete-group"),
+    path("snapshots/<uuid:id>/group", restrict, name="restrict"),
+]
