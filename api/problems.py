@@ -1,6 +1,5 @@
 """Every error under /api is an RFC 9457 problem."""
 
-import errno
 import sys
 from http import HTTPStatus
 from typing import Any
@@ -12,7 +11,7 @@ from django.views import defaults
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework.exceptions import APIException
 
-from kb import errors, outages
+from kb import disk, errors, outages
 from kb.text import clean
 from matcher.model import Model
 
@@ -67,8 +66,8 @@ def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
         return problem(STATUSES[type(error)], str(error), error.reasons if isinstance(error, errors.Invalid) else None)
     if isinstance(error, RequestDataTooBig):
         return problem(413, "The request is too large. Upload a long log as a snapshot.")
-    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-        return problem(507, "The server's disk is full, so nothing was stored.")
+    if disk.is_full(error):
+        return problem(507, disk.FULL)
     if not isinstance(error, APIException):
         return None
     response = problem(error.status_code, str(error.detail))

@@ -10,7 +10,6 @@ from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import default_storage
 
 from ingest import imports
 from ingest.jobs import leftovers
@@ -46,9 +45,7 @@ def upload_reports(*files: "File[Any]", actor: str) -> imports.Imported | JobRec
     if sum(file.size for file in files) > LARGE_EXPORT_BYTES or unpacks_to_more(*given, than=LARGE_EXPORT_BYTES):
         targets = {f"imports/{uuid4()}": file for file in files}
         with leftovers.in_doubt(*targets):
-            (first, name), *others = [
-                (default_storage.save(to, file), _name(file.name)) for to, file in targets.items()
-            ]
+            (first, name), *others = [(disk.store(to, file), _name(file.name)) for to, file in targets.items()]
             [job] = jobs.enqueue(Job.Kind.IMPORT, [first], actor=actor, name=name, others=dict(others))
         wake()
         return get_job(job.id)

@@ -161,7 +161,7 @@ class Rederived(Model):
 
 class JobRecord(Model):
     id: UUID
-    kind: Literal["analyse", "import", "rematch", "sync"]
+    kind: Literal["analyse", "assemble", "import", "rematch", "sync"]
     status: Literal["queued", "running", "done", "failed"]
     progress: float
     attempts: int

@@ -34,16 +34,11 @@ def run_next() -> bool:
     """Run the most urgent job. False if there is none."""
     if shutting_down.is_set() or (job := jobs.claim()) is None:
         return False
-    with log.caused_by(job.request_id), suppress(jobs.LeaseLost):
+    with log.caused_by(job.request_id):
         try:
-            with Lease(job) as lease:
-                HANDLERS[job.kind].run(lease)
-            logger.info("Job %s (%s) ran.", job.id, job.kind, extra={"job": job.id, "attempt": job.attempts})
+            _run(job)
         except jobs.LeaseLost:
             logger.info("Job %s was cancelled, or went to another worker.", job.id)
-        except Exception as error:
-            outages.wait_for_database()
-            _hand_back(job, error)
     return True
 
 
@@ -54,6 +49,17 @@ def sweep() -> None:
             _retry_or_give_up(job, "The worker stopped before it finished")
     scratch.sweep()
     leftovers.sweep()
+
+
+def _run(job: Job) -> None:
+    try:
+        with Lease(job) as lease:
+            HANDLERS[job.kind].run(lease)
+        logger.info("Job %s (%s) ran.", job.id, job.kind, extra={"job": job.id, "attempt": job.attempts})
+    except Exception as error:
+        outages.wait_for_database()
+        jobs.renew(job, 0)  # Whatever went wrong is of no interest if the job is lost.
+        _hand_back(job, error)
 
 
 def _hand_back(job: Job, error: Exception) -> None:
@@ -68,7 +74,6 @@ def _hand_back(job: Job, error: Exception) -> None:
         else:
             _give_up(job, f"{cause} It was tried {job.postponements + 1} times.")
     else:
-        jobs.renew(job, 0)  # An error is to be expected once the job is lost, since its folder is removed.
         logger.exception("Job %s (%s) raised an error.", job.id, job.kind)
         # An exception's message may quote the customer's data; the system's own reason does not.
         reason = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__

@@ -13,6 +13,7 @@ from kombu.exceptions import OperationalError
 from ingest import erasure
 from ingest.jobs import analysts, rematch, review, runner
 from ingest.jobs.lease import HEARTBEAT_SECONDS
+from ingest.resumable import assembly
 from ingest.webhooks import courier
 from kb import jobs, outages, trackers
 
@@ -47,6 +48,7 @@ def tick() -> None:
         trackers.queue_due,
         _wake_for_due_jobs,
         review.follow,
+        assembly.expire,
         erasure.follow,
     ]
     with _unless_outage(), ExitStack() as stack:

@@ -16,7 +16,10 @@ from pydantic_core import to_json
 
 from kb import log, projections
 from kb.backup.layout import FORMAT, MANIFEST, Manifest, file_member, name_of, table_member
-from kb.models import SnapshotRow
+from kb.models import Piece, SnapshotRow, Transfer
+
+LEFT_OUT = (*projections.TABLES, Transfer, Piece)
+"""A restore replays the log, and an upload in flight is sent again."""
 
 
 def write(output: IO[bytes]) -> Manifest:
@@ -30,13 +33,17 @@ def write(output: IO[bytes]) -> Manifest:
         named = set(SnapshotRow.objects.values_list("file", flat=True))
         copied = {name for name in _stored() if name in named and _copy(name, archive)}
         with log.writing(may_idle=True):
-            files = [name for name in _stored() if name in copied or _copy(name, archive)]
+            files = [name for name in _lasting() if name in copied or _copy(name, archive)]
             tables = apps.get_app_config("kb").get_models(include_auto_created=True)
-            rows = {name_of(table): _dump(table, archive) for table in tables if table not in projections.TABLES}
+            rows = {name_of(table): _dump(table, archive) for table in tables if table not in LEFT_OUT}
         [(_, migration)] = MigrationLoader(connection).graph.leaf_nodes("kb")
         manifest = Manifest(format=FORMAT, created_at=timezone.now(), migration=migration, tables=rows, files=files)
         archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
     return manifest
+
+
+def _lasting() -> Iterator[str]:
+    return (name for name in _stored() if not name.startswith(f"{Transfer.FOLDER}/"))
 
 
 def _stored(folder: str = "") -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""Uploads that arrive in pieces, on any web host, and become a snapshot once they are whole."""

@@ -1,0 +1,96 @@
+"""Makes a snapshot of an upload's pieces, and removes the uploads that were abandoned."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.core.files import File
+from django.utils import timezone
+
+from ingest.jobs.lease import JobFailed, Lease
+from ingest.resumable import pieces
+from kb import disk, jobs, visibility
+from kb.errors import Conflict, Invalid, TooLarge
+from kb.models import Job, Transfer
+
+EXPIRED_PER_TICK = 10
+DAMAGED = "A piece of this upload is missing or damaged in the server's storage. Start a new upload."
+
+
+class _Joined(File):  # type: ignore[type-arg]
+    """Local storage renames such a file into place, where it would copy another."""
+
+    def temporary_file_path(self) -> str:
+        return str(getattr(self.file, "name", ""))
+
+
+def run(lease: Lease) -> None:
+    try:
+        with lease.scratch() as folder, (folder / "upload").open("w+b") as file:
+            assemble(UUID(lease.job.subject), _Joined(file), lease.report)
+    except (Conflict, Invalid, TooLarge) as refusal:
+        raise JobFailed(str(refusal)) from refusal
+    except OSError as error:
+        if disk.is_full(error):
+            raise JobFailed(disk.FULL) from error
+        raise
+    jobs.finish(lease.job)
+
+
+def give_up(job: Job, error: str) -> None:
+    """The pieces stay until they expire, so that another try need not send them again."""
+    Transfer.objects.filter(id=job.subject, snapshot=None).update(error=error, expires_at=expiry())
+
+
+def assemble(upload: UUID, file: "File[Any]", report: Callable[[float], None] = lambda progress: None) -> None:
+    """Join the pieces in this empty file. Doing it twice does no harm, since the same bytes give the same snapshot."""
+    from ingest.uploads import upload_snapshot  # which imports the jobs, this one among them
+
+    waiting = Transfer.objects.filter(Transfer.OWNED, id=upload, snapshot=None)
+    if (transfer := waiting.first()) and (owner := transfer.user or transfer.token):
+        metadata = _join(transfer, file, report)
+        # It may have been terminated meanwhile, or assembled by another.
+        if waiting.exists():
+            if metadata is None:
+                raise Conflict(DAMAGED)
+            file.name = metadata.get("filename")
+            with visibility.as_caller(lambda: owner):
+                snapshot = upload_snapshot(file, actor=owner.actor, **said_in(metadata))
+            waiting.update(snapshot=snapshot.id, error="", expires_at=expiry())
+    pieces.remove(upload)
+
+
+def said_in(metadata: dict[str, str]) -> dict[str, str]:
+    return {field: metadata.get(field, "") for field in ("version", "case", "group")}
+
+
+def terminate(transfer: Transfer) -> None:
+    """The row stays until it expires, and with it the duty to remove what a writer may yet leave."""
+    Transfer.objects.filter(id=transfer.id).update(user=None, token=None)
+    pieces.remove(transfer.id)
+
+
+def expiry() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.UPLOAD_EXPIRY_SECONDS)
+
+
+def expire() -> None:
+    """A whole upload that waits for a worker was accepted, so it stays however long that takes."""
+    due = Transfer.objects.filter(expires_at__lte=timezone.now()).exclude(Transfer.ASSEMBLING)
+    for transfer in due[:EXPIRED_PER_TICK]:
+        pieces.remove(transfer.id)
+        transfer.delete()
+
+
+def _join(transfer: Transfer, file: "File[Any]", report: Callable[[float], None]) -> dict[str, str] | None:
+    """Gives the upload's metadata, or None unless all of it is there."""
+    try:
+        for block in pieces.blocks_of(transfer):
+            file.write(block)
+            report(file.tell() / transfer.size)
+        file.flush()
+        return pieces.metadata_of(transfer.id) if file.tell() == transfer.size else None
+    except FileNotFoundError:
+        return None

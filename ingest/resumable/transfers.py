@@ -1,0 +1,189 @@
+"""Beginning, continuing and ending an upload. Each belongs to its creator, and is NotFound to anyone else."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
+from tempfile import TemporaryFile
+from typing import Literal, NamedTuple
+from uuid import UUID
+
+from django.conf import settings
+from django.core.files import File
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from ingest.jobs.tasks import wake
+from ingest.resumable import assembly, pieces
+from ingest.uploads import check_snapshot
+from kb import disk, jobs, log
+from kb.errors import Conflict, Invalid, NotFound, Refused, TooLarge
+from kb.models import Job, Piece, Token, Transfer, User
+from kb.text import clean
+from matcher.model import Model
+from matcher.redaction import redact
+
+PIECE_BYTES = 32 << 20
+PROMPT_BYTES = 64 << 20
+"""An upload up to this size becomes a snapshot within its last request. A larger one is left to a worker."""
+HEAD_START = timedelta(seconds=10)
+"""How long the workers leave a small upload to that request, which may die."""
+
+Read = Callable[[int], bytes]
+
+
+class UploadRecord(Model):
+    id: UUID
+    status: Literal["receiving", "assembling", "done", "failed"]
+    size: int
+    offset: int
+    """How many bytes are safely stored."""
+    snapshot: UUID | None
+    """Once the status is `done`."""
+    error: str | None
+    """Why the pieces could not be made a snapshot. An empty PATCH at the last offset tries again."""
+    expires_at: datetime
+
+
+class Checksum(NamedTuple):
+    algorithm: str
+    digest: bytes
+
+
+class ChecksumMismatch(Invalid):
+    pass
+
+
+def begin(size: int, metadata: dict[str, str], owner: User | Token) -> UploadRecord:
+    """Refuses now, before any byte is sent, what `upload_snapshot` would refuse in the end."""
+    metadata = {key: clean(value) if key == "group" else redact(clean(value)) for key, value in metadata.items()}
+    check_snapshot(metadata.get("filename"), size, **assembly.said_in(metadata))
+    disk.require_room(2 * size)  # The pieces stay until the whole is stored.
+    transfer = Transfer.objects.create(size=size, expires_at=assembly.expiry(), **_as_fields(owner))
+    pieces.describe(transfer.id, metadata)
+    return get_upload(transfer.id, owner) if size else append(transfer.id, owner, 0, lambda most: b"")
+
+
+def get_upload(upload: UUID, owner: User | Token) -> UploadRecord:
+    row = _get(upload, owner)
+    unfinished: Literal["receiving", "assembling"] = "receiving" if row.offset < row.size else "assembling"
+    return UploadRecord(
+        id=row.id,
+        status="done" if row.snapshot else "failed" if row.error else unfinished,
+        size=row.size,
+        offset=row.offset,
+        snapshot=row.snapshot,
+        error=row.error or None,
+        expires_at=row.expires_at,
+    )
+
+
+def metadata_of(upload: UploadRecord) -> dict[str, str]:
+    """It goes with the pieces, once the snapshot has taken what it needs."""
+    with suppress(FileNotFoundError):
+        return pieces.metadata_of(upload.id)
+    return {}
+
+
+def append(
+    upload: UUID, owner: User | Token, offset: int, read: Read, *, length: int = 0, checksum: Checksum | None = None
+) -> UploadRecord:
+    """Store what `read` gives, which is announced as `length` bytes. Of a body that is cut short, what came is kept.
+
+    With a checksum, all is kept or nothing.
+    """
+    transfer = _get(upload, owner)
+    if offset != transfer.offset:
+        raise Conflict(f"The upload is at offset {transfer.offset}, not {offset}.")
+    _check_fits(transfer, offset + length)
+    digest = hashlib.new(checksum.algorithm) if checksum else None
+    unrecorded: list[Piece] = []
+    try:
+        for piece in _receive(transfer, read, digest.update if digest else lambda block: None):
+            unrecorded.append(piece)
+            if not checksum:
+                _record(transfer, owner, unrecorded)
+        if checksum and digest and digest.digest() != checksum.digest:
+            raise ChecksumMismatch("The bytes that arrived do not have this checksum, so none was kept.")
+        if unrecorded or transfer.offset == offset:
+            _record(transfer, owner, unrecorded)
+    finally:
+        for piece in unrecorded:
+            # A commit can succeed though its answer is lost.
+            if not Piece.objects.filter(id=piece.id).exists():
+                pieces.discard(piece)
+    if transfer.offset == transfer.size and not transfer.snapshot:
+        _finish(transfer)
+    return get_upload(upload, owner)
+
+
+def terminate(upload: UUID, owner: User | Token) -> None:
+    """A snapshot that it has already become stays."""
+    assembly.terminate(_get(upload, owner))
+
+
+def _receive(transfer: Transfer, read: Read, note: Callable[[bytes], None]) -> Iterator[Piece]:
+    """Each piece is in the storage, and durable, by the time that it is given."""
+    offset, size = transfer.offset, PIECE_BYTES
+    while size == PIECE_BYTES:
+        # It has no name, so a killed server leaves nothing of it.
+        with TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR) as spool:
+            while (room := PIECE_BYTES - spool.tell()) and (block := read(min(room, pieces.BLOCK_BYTES))):
+                spool.write(block)
+                note(block)
+            if not (size := spool.tell()):
+                return
+            _check_fits(transfer, offset + size)
+            piece = Piece(transfer=transfer, offset=offset, size=size)
+            pieces.store(piece, spool)
+        offset += size
+        yield piece
+
+
+def _record(transfer: Transfer, owner: User | Token, stored: list[Piece]) -> None:
+    """Of two writers at one offset, only the first gets here. So a stalled request never holds up its successor."""
+    offset = transfer.offset + sum(piece.size for piece in stored)
+    with log.writing():
+        unmoved = _owned_by(owner).filter(id=transfer.id, offset=transfer.offset)
+        if not unmoved.update(offset=offset, error="", expires_at=assembly.expiry()):
+            raise Conflict(f"Another request has taken the upload to offset {_get(transfer.id, owner).offset}.")
+        Piece.objects.bulk_create(stored)
+        if offset == transfer.size and not transfer.snapshot:
+            jobs.enqueue(Job.Kind.ASSEMBLE, [str(transfer.id)], actor=owner.actor)
+            if transfer.size <= PROMPT_BYTES:
+                _queued(transfer).update(due_at=timezone.now() + HEAD_START)
+    transfer.offset = offset
+    stored.clear()
+
+
+def _finish(transfer: Transfer) -> None:
+    if transfer.size > PROMPT_BYTES:
+        wake()
+        return
+    # The job takes over: it waits out an outage, and records any other refusal.
+    with suppress(Refused), TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR) as file:
+        assembly.assemble(transfer.id, File(file))
+        _queued(transfer).delete()
+
+
+def _queued(transfer: Transfer) -> QuerySet[Job]:
+    return Job.objects.filter(kind=Job.Kind.ASSEMBLE, subject=str(transfer.id), status=Job.Status.QUEUED)
+
+
+def _check_fits(transfer: Transfer, end: int) -> None:
+    if end > transfer.size:
+        raise TooLarge(f"This goes past the {transfer.size:,} bytes that the upload was created with.")
+
+
+def _get(upload: UUID, owner: User | Token) -> Transfer:
+    if transfer := _owned_by(owner).filter(id=upload).first():
+        return transfer
+    raise NotFound(f"You have no upload {upload}. It may have expired; start a new one.")
+
+
+def _owned_by(owner: User | Token) -> QuerySet[Transfer]:
+    return Transfer.objects.filter(Q(expires_at__gt=timezone.now()) | Transfer.ASSEMBLING, **_as_fields(owner))
+
+
+def _as_fields(owner: User | Token) -> dict[str, User | Token]:
+    return {"user" if isinstance(owner, User) else "token": owner}
