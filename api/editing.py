@@ -8,7 +8,7 @@ from rest_framework.decorators import api_view, permission_classes
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import http, shapes
+from api import http, paging, shapes
 from api.access import Viewers, caller
 from api.problems import MEDIA_TYPE, ConflictDetails
 from ingest.backtest import Backtest, backtest
@@ -121,11 +121,11 @@ def backtesting(request: Request) -> Response:
     return http.respond(backtest(signature, key=asked.issue, cursor=asked.cursor, seconds=asked.seconds))
 
 
-@extend_schema(operation_id="list_diffs", parameters=http.PAGING, responses=DiffPage)
+@extend_schema(operation_id="list_diffs", parameters=paging.PARAMETERS, responses=DiffPage)
 @api_view(["GET"])
 def diffs(request: Request, key: str) -> Response:
     """Each revision of the signature as a diff from the one before, newest first."""
-    return http.paged(request, partial(list_diffs, key))
+    return paging.paged(request, partial(list_diffs, key))
 
 
 @extend_schema(operation_id="restore_revision", request=Restoration, responses=EDITED)

@@ -8,13 +8,12 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import http
+from api import http, paging
 from api.shapes import Page
 from ingest.browsing import objects, paths, search, stored, viewer
 from ingest.browsing.needle import Needle
 from ingest.snapshots.text import LONGEST_LINE
 from kb import visibility
-from kb.errors import Invalid
 
 
 class FilePage(Page[paths.Listed]):
@@ -47,7 +46,7 @@ FILTERS = [
     parameters=[
         OpenApiParameter("folder", str, description="The top one, if it is left out."),
         OpenApiParameter("q", str, description="List the files at any depth whose path has all these words."),
-        *http.PAGING,
+        *paging.PARAMETERS,
     ],
     responses=FilePage,
 )
@@ -56,7 +55,7 @@ def files(request: Request, id: UUID) -> Response:
     """What a folder of the snapshot holds, folders first. 409 unless the snapshot has been read."""
     with stored.opened(stored.kept_name(id)) as copy:
         found = paths.listing(copy, http.text(request, "folder"), http.text(request, "q"))
-    return http.paged(request, lambda offset, limit: found[offset : offset + limit])
+    return paging.fixed(request, lambda offset, limit: found[offset : offset + limit])
 
 
 @extend_schema(
@@ -88,11 +87,11 @@ def lines(request: Request, id: UUID) -> Response:
     return http.respond(LinePage(**dict(found), next=following))
 
 
-@extend_schema(operation_id="list_objects", parameters=[*FILTERS, *http.PAGING], responses=ObjectPage)
+@extend_schema(operation_id="list_objects", parameters=[*FILTERS, *paging.PARAMETERS], responses=ObjectPage)
 @api_view(["GET"])
 def object_list(request: Request, id: UUID) -> Response:
     """The snapshot's objects, those that show trouble first. `path` and `line` lead to the text of each."""
-    return http.paged(request, partial(objects.list_objects, id, _filters(request)))
+    return paging.fixed(request, partial(objects.list_objects, id, _filters(request)))
 
 
 @extend_schema(operation_id="count_objects", parameters=FILTERS, responses=objects.ObjectTallies)
@@ -109,8 +108,7 @@ def object_counts(request: Request, id: UUID) -> Response:
         OpenApiParameter("regex", bool, description="`q` is an RE2 expression."),
         OpenApiParameter("case", bool, description="Capitals must match."),
         OpenApiParameter("path", str, description="Words that must all be in a file's path."),
-        OpenApiParameter("cursor", str),
-        http.LIMIT,
+        *paging.PARAMETERS,
     ],
     responses=TextHitPage,
 )
@@ -118,7 +116,9 @@ def object_counts(request: Request, id: UUID) -> Response:
 def text_search(request: Request, id: UUID) -> Response:
     """Lines that match once they are redacted. A page ends after about two seconds, even if empty: follow `next`."""
     name = stored.kept_name(id)
-    needle = Needle(http.text(request, "q"), is_regex=_flag(request, "regex"), match_case=_flag(request, "case"))
+    needle = Needle(
+        http.text(request, "q"), is_regex=bool(http.flag(request, "regex")), match_case=bool(http.flag(request, "case"))
+    )
     with stored.opened(name) as copy:
         found = search.search(
             copy,
@@ -134,13 +134,7 @@ def text_search(request: Request, id: UUID) -> Response:
 
 def _filters(request: Request) -> objects.Filters:
     kind, namespace, words = (http.text(request, name) for name in ("kind", "namespace", "q"))
-    return objects.Filters(kind, namespace, words, _flag(request, "trouble"))
-
-
-def _flag(request: Request, name: str) -> bool:
-    if (value := http.text(request, name).lower()) not in ("", "true", "false", "1", "0"):
-        raise Invalid(f"`{name}` must be true or false.")
-    return value in ("true", "1")
+    return objects.Filters(kind, namespace, words, bool(http.flag(request, "trouble")))
 
 
 urlpatterns = [

@@ -5,7 +5,7 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import http, shapes
+from api import http, paging, shapes
 from api.access import caller
 from kb.commands.families import merge_issues, split_issue
 from kb.queries.families import Family, get_family
@@ -33,11 +33,11 @@ def family(request: Request, key: str) -> Response:
     return http.respond(get_family(key))
 
 
-@extend_schema(operation_id="find_repeats", responses=RepeatPage)
+@extend_schema(operation_id="find_repeats", parameters=paging.PARAMETERS, responses=RepeatPage)
 @api_view(["GET"])
 def repeats(request: Request, key: str) -> Response:
     """The issues that this one probably repeats, the likeliest first."""
-    return http.page(find_repeats(key))
+    return paging.fixed(request, lambda offset, limit: find_repeats(key)[offset : offset + limit])
 
 
 @extend_schema(operation_id="merge_issue", request=Merge, responses=IssueRecord)

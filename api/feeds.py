@@ -6,7 +6,7 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import http
+from api import http, paging
 from api.shapes import Page
 from kb.feeds import FeedRecord, RiskRecord, get_risk, list_feeds, list_risks
 from kb.queries.risks import get_update_risks
@@ -21,18 +21,18 @@ class RiskPage(Page[RiskRecord]):
     pass
 
 
-@extend_schema(operation_id="list_feeds", responses=FeedPage)
+@extend_schema(operation_id="list_feeds", parameters=paging.PARAMETERS, responses=FeedPage)
 @api_view(["GET"])
 def feeds(request: Request) -> Response:
     """The feeds that have been imported, and when each last changed."""
-    return http.page(list_feeds())
+    return paging.whole(request, list_feeds(), lambda feed: [feed.feed])
 
 
-@extend_schema(operation_id="list_risks", parameters=http.PAGING, responses=RiskPage)
+@extend_schema(operation_id="list_risks", parameters=paging.PARAMETERS, responses=RiskPage)
 @api_view(["GET"])
 def risks(request: Request) -> Response:
     """The imported update risks, by name."""
-    return http.paged(request, list_risks)
+    return paging.whole(request, list_risks(), lambda risk: [risk.name])
 
 
 @extend_schema(operation_id="get_risk", responses=RiskRecord)

@@ -8,8 +8,9 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import http
+from api import http, paging
 from api.access import caller
+from api.results import MATCH_FILTERS
 from api.shapes import Page
 from kb.commands.snapshots import set_case
 from kb.history.changes import SnapshotEntry, list_changes
@@ -23,6 +24,7 @@ from kb.queries.snapshots import get_snapshot, list_sightings
 from kb.records import Sighting, SnapshotRecord
 from matcher.model import Model
 
+PROBLEM = OpenApiParameter("problem", str, description="The key of the one problem to give.")
 AT = OpenApiParameter("at", str, description="An ISO 8601 time, in UTC unless it says, or a day, taken to its end.")
 
 
@@ -66,11 +68,11 @@ def case(request: Request, id: UUID) -> Response:
     return http.respond(get_snapshot(id))
 
 
-@extend_schema(operation_id="list_snapshot_history", parameters=http.PAGING, responses=SnapshotEntryPage)
+@extend_schema(operation_id="list_snapshot_history", parameters=paging.PARAMETERS, responses=SnapshotEntryPage)
 @api_view(["GET"])
 def changes(request: Request, id: UUID) -> Response:
     """What has happened to the snapshot and, since its upload, to the issues that it matches. Newest first."""
-    return http.paged(request, partial(list_changes, id))
+    return paging.paged(request, partial(list_changes, id))
 
 
 @extend_schema(operation_id="get_past_matches", parameters=[AT], responses=PastMatches)
@@ -87,11 +89,11 @@ def step(request: Request, id: UUID) -> Response:
     return http.respond(get_step(id))
 
 
-@extend_schema(operation_id="list_cluster_snapshots", parameters=http.PAGING, responses=StepPage)
+@extend_schema(operation_id="list_cluster_snapshots", parameters=paging.PARAMETERS, responses=StepPage)
 @api_view(["GET"])
 def lineup(request: Request, cluster: str) -> Response:
     """A cluster's snapshots, the latest gather first, each with what is new and gone."""
-    return http.paged(request, partial(list_steps, cluster))
+    return paging.paged(request, partial(list_steps, cluster))
 
 
 @extend_schema(operation_id="get_spread", responses=Spread)
@@ -101,32 +103,33 @@ def spread(request: Request, key: str) -> Response:
     return http.respond(get_spread(key))
 
 
-@extend_schema(operation_id="list_clusters_hit", parameters=http.PAGING, responses=ClusterHitPage)
+@extend_schema(operation_id="list_clusters_hit", parameters=paging.PARAMETERS, responses=ClusterHitPage)
 @api_view(["GET"])
 def clusters_hit(request: Request, key: str) -> Response:
     """The clusters that the issue hit, the one seen last first."""
-    return http.paged(request, partial(list_clusters_hit, key))
+    return paging.paged(request, partial(list_clusters_hit, key))
 
 
-@extend_schema(operation_id="list_sightings", parameters=http.PAGING, responses=SightingPage)
+@extend_schema(operation_id="list_sightings", parameters=[*MATCH_FILTERS, *paging.PARAMETERS], responses=SightingPage)
 @api_view(["GET"])
 def sightings(request: Request, key: str) -> Response:
     """The snapshots that the issue matches, the latest found first."""
-    return http.paged(request, partial(list_sightings, key))
+    confidence, state = http.chosen(request, "confidence"), http.chosen(request, "state")
+    return paging.paged(request, partial(list_sightings, key, confidence=confidence, state=state))
 
 
-@extend_schema(operation_id="list_newly_matched", parameters=http.PAGING, responses=NewlyMatchedPage)
+@extend_schema(operation_id="list_newly_matched", parameters=paging.PARAMETERS, responses=NewlyMatchedPage)
 @api_view(["GET"])
 def newly_matched(request: Request) -> Response:
     """Snapshots on which a rematch found a match in the last 30 days that has no feedback yet."""
-    return http.paged(request, list_newly_matched)
+    return paging.paged(request, list_newly_matched)
 
 
-@extend_schema(operation_id="list_unexplained", parameters=http.PAGING, responses=UnexplainedPage)
+@extend_schema(operation_id="list_unexplained", parameters=[PROBLEM, *paging.PARAMETERS], responses=UnexplainedPage)
 @api_view(["GET"])
 def unexplained(request: Request) -> Response:
     """The problems that no issue explains, those on the most clusters first."""
-    return http.paged(request, list_unexplained)
+    return paging.paged(request, partial(list_unexplained, key=http.text(request, "problem")))
 
 
 urlpatterns = [

@@ -1,7 +1,7 @@
 """Reading requests and writing responses. Text from a request is cleaned here."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from django.core.files.uploadedfile import UploadedFile
@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from rest_framework.exceptions import UnsupportedMediaType
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import Serializer
 from rest_framework.utils.urls import replace_query_param
 
 from api.shapes import Page
@@ -18,10 +19,17 @@ from kb.text import clean, clean_json
 
 Body = TypeVar("Body", bound=BaseModel)
 
+TRUTHS = {"": None, "true": True, "1": True, "false": False, "0": False}
 DEFAULT_LIMIT = 100
 MAX_LIMIT = 1000
 MAX_OFFSET = 10**9
-LIMIT = OpenApiParameter("limit", {"type": "integer", "minimum": 1, "maximum": MAX_LIMIT, "default": DEFAULT_LIMIT})
+
+
+def limit_parameter(default: int) -> OpenApiParameter:
+    return OpenApiParameter("limit", {"type": "integer", "minimum": 1, "maximum": MAX_LIMIT, "default": default})
+
+
+LIMIT = limit_parameter(DEFAULT_LIMIT)
 PAGING = [LIMIT, OpenApiParameter("offset", {"type": "integer", "minimum": 0, "maximum": MAX_OFFSET})]
 
 
@@ -45,23 +53,48 @@ def uploaded_file(request: Request) -> "UploadedFile[Any]":
     return files[0]
 
 
+def form(request: Request, shape: type[Serializer[None]]) -> dict[str, str]:
+    """The text fields of a multipart form. A misspelt `group` must not leave a snapshot open, so others are refused."""
+    known = shape().fields
+    if unknown := [clean(name)[:100] for name in (*request.POST, *request.FILES) if name not in known]:
+        raise Invalid(*(f"`{name}` is not a field of this form, which has {', '.join(known)}." for name in unknown))
+    return {name: clean(request.POST.get(name, "")) for name in known if name != "file"}
+
+
 def text(request: Request, name: str) -> str:
     return clean(request.query_params.get(name, ""))
 
 
 def number(request: Request, name: str, default: int, allowed: range) -> int:
     digits = text(request, name) or str(default)
-    if not (digits.isdecimal() and len(digits) < 20 and int(digits) in allowed):
+    if not (digits.isascii() and digits.isdecimal() and len(digits) < 20 and int(digits) in allowed):
         raise Invalid(f"`{name}` must be a whole number from {allowed[0]} to {allowed[-1]}.")
     return int(digits)
+
+
+def flag(request: Request, name: str) -> bool | None:
+    """None where it is left out."""
+    if (value := text(request, name).lower()) not in TRUTHS:
+        raise Invalid(f"`{name}` must be true or false.")
+    return TRUTHS[value]
+
+
+def choice(name: str, values: Iterable[str], description: str = "") -> OpenApiParameter:
+    """Describes a filter that may be repeated. `api.parameters` refuses any other value."""
+    shape = {"type": "array", "items": {"type": "string", "enum": list(values)}}
+    return OpenApiParameter(name, shape, description=description or "Any of these.")
+
+
+def chosen(request: Request, name: str) -> list[str]:
+    return [clean(value) for value in request.query_params.getlist(name) if value]
 
 
 def offset_of(request: Request) -> int:
     return number(request, "offset", 0, range(MAX_OFFSET + 1))
 
 
-def limit_of(request: Request) -> int:
-    return number(request, "limit", DEFAULT_LIMIT, range(1, MAX_LIMIT + 1))
+def limit_of(request: Request, default: int = DEFAULT_LIMIT) -> int:
+    return number(request, "limit", default, range(1, MAX_LIMIT + 1))
 
 
 def respond(shape: BaseModel, status: int = 200, location: str | None = None) -> Response:

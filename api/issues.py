@@ -5,7 +5,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import editing, http, search, shapes
+from api import editing, http, paging, search, shapes
 from api.access import caller
 from ingest.imports import rederive
 from ingest.uploads import upload_reports
@@ -52,18 +52,18 @@ def issue(request: Request, key: str) -> Response:
     return http.respond(edit_issue(key, patch, expected_version=patch.version, actor=caller(request).actor))
 
 
-@extend_schema(operation_id="get_history", responses=shapes.HistoryPage)
+@extend_schema(operation_id="get_history", parameters=paging.PARAMETERS, responses=shapes.HistoryPage)
 @api_view(["GET"])
 def history(request: Request, key: str) -> Response:
     """Who changed what, newest first."""
-    return http.page(get_history(key))
+    return paging.whole(request, get_history(key), lambda entry: [-entry.position])
 
 
-@extend_schema(operation_id="get_revisions", responses=shapes.RevisionPage)
+@extend_schema(operation_id="get_revisions", parameters=paging.PARAMETERS, responses=shapes.RevisionPage)
 @api_view(["GET"])
 def revisions(request: Request, key: str) -> Response:
     """Each signature that the issue has had, newest first."""
-    return http.page(get_revisions(key))
+    return paging.whole(request, get_revisions(key), lambda revision: [-revision.position])
 
 
 @extend_schema(operation_id="rederive_issue", request=None, responses=Rederived)
@@ -73,11 +73,11 @@ def rederivation(request: Request, key: str) -> Response:
     return http.respond(rederive([key], actor=caller(request).actor))
 
 
-@extend_schema(operation_id="list_flagged", parameters=http.PAGING, responses=shapes.IssuePage)
+@extend_schema(operation_id="list_flagged", parameters=paging.PARAMETERS, responses=shapes.IssuePage)
 @api_view(["GET"])
 def flagged(request: Request) -> Response:
     """The issues whose signatures are demoted, or break an example from feedback."""
-    return http.paged(request, list_flagged)
+    return paging.paged(request, list_flagged)
 
 
 urlpatterns = [

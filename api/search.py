@@ -5,20 +5,18 @@ from rest_framework.decorators import api_view, permission_classes
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import http
+from api import http, paging
 from api.access import Viewers
-from kb.errors import Invalid
 from kb.search import get_choices, search
 from kb.search.results import Choices, Filters, Found
 
-TRUTHS = {"": None, "true": True, "false": False}
 PARAMETERS = [
     OpenApiParameter("q", str, description="Words, a key or an error. Post a long text to /api/v1/search instead."),
     *(
         OpenApiParameter(name, str if field.annotation is str else bool, description=field.description or "")
         for name, field in Filters.model_fields.items()
     ),
-    *http.PAGING,
+    *paging.PARAMETERS,
 ]
 
 
@@ -32,12 +30,12 @@ class SearchPage(Found):
 
 def by_url(request: Request) -> Response:
     given = {name: http.text(request, name) for name in SearchRequest.model_fields}
-    if (truth := given["has_workaround"].lower()) not in TRUTHS:
-        raise Invalid("`has_workaround` must be true or false.")
-    return _answer(request, SearchRequest.model_validate({**given, "has_workaround": TRUTHS[truth]}))
+    return _answer(
+        request, SearchRequest.model_validate({**given, "has_workaround": http.flag(request, "has_workaround")})
+    )
 
 
-@extend_schema(operation_id="search_text", request=SearchRequest, parameters=http.PAGING, responses=SearchPage)
+@extend_schema(operation_id="search_text", request=SearchRequest, parameters=paging.PARAMETERS, responses=SearchPage)
 @api_view(["POST"])
 @permission_classes([Viewers])
 def by_body(request: Request) -> Response:
@@ -53,10 +51,9 @@ def choices(request: Request) -> Response:
 
 
 def _answer(request: Request, asked: SearchRequest) -> Response:
-    offset, limit = http.offset_of(request), http.limit_of(request)
-    found = search(asked.q, asked, offset=offset, limit=limit)
-    following = http.link(request, "offset", offset + limit) if offset + limit < found.total else None
-    return http.respond(SearchPage(**dict(found), next=following))
+    scope = asked.model_dump_json()
+    found = search(asked.q, asked, after=paging.place_of(request, scope), limit=http.limit_of(request))
+    return http.respond(SearchPage(**dict(found), next=paging.link(request, found.following, scope)))
 
 
 urlpatterns = [

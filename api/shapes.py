@@ -39,6 +39,10 @@ class SnapshotPage(Page[SnapshotRecord]):
     pass
 
 
+class FinishedSnapshot(SnapshotRecord):
+    matches: list[Match] | None = Field(description="Best first. Null if it failed, since nothing was checked.")
+
+
 class JobPage(Page[JobRecord]):
     pass
 
@@ -48,7 +52,7 @@ class EventPage(Page[EventRecord]):
 
 
 class MatchPage(Page[Match]):
-    """All of a snapshot's matches, with what is needed to judge a short list."""
+    """A snapshot's matches, with what is needed to judge a short list."""
 
     status: Literal["done", "partial"]
     warnings: list[str]
@@ -56,7 +60,7 @@ class MatchPage(Page[Match]):
 
 
 class ProblemPage(Page[Problem]):
-    """All of a snapshot's problems, with what is needed to judge a short list."""
+    """A snapshot's problems, with what is needed to judge a short list."""
 
     status: Literal["done", "partial"]
     warnings: list[str]

@@ -1,7 +1,9 @@
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 from uuid import UUID
 
+from django.core.files import File
+from django.core.files.base import ContentFile
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import api_view, parser_classes, permission_classes
@@ -9,44 +11,63 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import http, shapes
+from api import http, paging, shapes, waiting
 from api.access import Viewers, caller
+from api.results import UNFINISHED, settled
 from ingest.jobs import rematch as rematching
+from ingest.snapshots import sample
 from ingest.uploads import cancel_analysis, match_pasted, upload_snapshot
-from kb.queries.snapshots import get_result, get_snapshot, list_snapshots
+from kb.queries.snapshot_filters import SnapshotFilters, Status
+from kb.queries.snapshots import get_result, list_snapshots
 from kb.records import SnapshotRecord
 from kb.rematches import RematchRecord, get_rematch
 from matcher.results import Result
 
-FILTERS = {
-    "case": "A whole case number.",
-    "cluster": "A cluster's id.",
-    "unexplained": "The key of a problem that is open and unexplained in the snapshot.",
-}
-LISTING = [*(OpenApiParameter(name, str, description=text) for name, text in FILTERS.items()), *http.PAGING]
+FILTERS = {name: field.description or "" for name, field in SnapshotFilters.model_fields.items() if name != "status"}
+LISTING = [
+    http.choice("status", get_args(Status)),
+    *(OpenApiParameter(name, str, description=text) for name, text in FILTERS.items()),
+    *paging.PARAMETERS,
+]
+ACCEPTED = {200: shapes.FinishedSnapshot, 202: SnapshotRecord}
 
 
-@extend_schema(methods=["GET"], operation_id="list_snapshots", parameters=LISTING, responses=shapes.SnapshotPage)
 @extend_schema(
-    methods=["POST"], operation_id="upload_snapshot", request=shapes.SnapshotForm, responses={202: SnapshotRecord}
+    methods=["GET"],
+    operation_id="list_snapshots",
+    description="The newest upload first.",
+    parameters=LISTING,
+    responses=shapes.SnapshotPage,
+)
+@extend_schema(
+    methods=["POST"],
+    operation_id="upload_snapshot",
+    parameters=[waiting.PARAMETER],
+    request=shapes.SnapshotForm,
+    responses=ACCEPTED,
 )
 @api_view(["GET", "POST"])
 @parser_classes([MultiPartParser])
 def snapshots(request: Request) -> Response:
-    """Snapshots, newest first. Uploading the same bytes again gives the snapshot that is already there."""
+    """202, or 200 with the matches if the analysis ends within `wait`. The same bytes give the same snapshot."""
     if request.method != "POST":
-        filters: dict[str, Any] = {name: request.query_params.get(name, "") for name in FILTERS}
-        return http.paged(request, partial(list_snapshots, **filters))
-    fields = {name: request.POST.get(name, "") for name in ("version", "case", "group")}
-    record = upload_snapshot(http.uploaded_file(request), actor=caller(request).actor, **fields)
-    return http.respond(record, 202, location=f"/api/v1/snapshots/{record.id}")
+        filters: dict[str, Any] = {name: http.text(request, name) for name in FILTERS}
+        return paging.paged(request, partial(list_snapshots, status=http.chosen(request, "status"), **filters))
+    return _accept(request, http.uploaded_file(request), **http.form(request, shapes.SnapshotForm))
 
 
-@extend_schema(operation_id="get_snapshot", responses=SnapshotRecord)
+@extend_schema(operation_id="upload_sample", parameters=[waiting.PARAMETER], request=None, responses=ACCEPTED)
+@api_view(["POST"])
+def upload_sample(request: Request) -> Response:
+    """Upload the small must-gather that comes with Precedent."""
+    return _accept(request, ContentFile(sample.archive(), sample.NAME))
+
+
+@extend_schema(operation_id="get_snapshot", parameters=[waiting.PARAMETER], responses=SnapshotRecord)
 @api_view(["GET"])
 def snapshot(request: Request, id: UUID) -> Response:
     """Its status and progress and, once it is analysed, the cluster's facts."""
-    return http.respond(get_snapshot(id))
+    return http.respond(settled(id, waiting.seconds_of(request)))
 
 
 @extend_schema(operation_id="cancel_analysis", request=None, responses=SnapshotRecord)
@@ -74,33 +95,6 @@ def cancel_rematch(request: Request) -> Response:
     return http.respond(get_rematch())
 
 
-@extend_schema(operation_id="get_matches", responses=shapes.MatchPage)
-@api_view(["GET"])
-def matches(request: Request, id: UUID) -> Response:
-    """Best first. 409 while the snapshot is queued or running, and if it failed."""
-    # Read before the matches, so that `rematching: false` never comes with matches from before the rematch.
-    is_behind = get_snapshot(id).rematching
-    found = get_result(id)
-    facts = found.snapshot.model_dump(include={"status", "warnings"})
-    return http.respond(shapes.MatchPage(results=found.matches, next=None, rematching=is_behind, **facts))
-
-
-@extend_schema(operation_id="get_problems", responses=shapes.ProblemPage)
-@api_view(["GET"])
-def problems(request: Request, id: UUID) -> Response:
-    """What is wrong, what explains it, what was checked and what was not collected. 409 as for matches."""
-    found = get_result(id)
-    facts = found.snapshot.model_dump(include={"status", "warnings", "not_collected", "checked"})
-    return http.respond(shapes.ProblemPage(results=found.problems, next=None, **facts))
-
-
-@extend_schema(operation_id="get_result", responses=Result)
-@api_view(["GET"])
-def result(request: Request, id: UUID) -> Response:
-    """What `precedent scan --json` prints: problems, matches, near misses and coverage. 409 as for matches."""
-    return http.respond(get_result(id))
-
-
 @extend_schema(operation_id="match_text", request=shapes.PastedText, responses=Result)
 @api_view(["POST"])
 @permission_classes([Viewers])
@@ -110,12 +104,20 @@ def match(request: Request) -> Response:
     return http.respond(match_pasted(pasted.text, pasted.version))
 
 
+def _accept(request: Request, file: "File[Any]", **fields: str) -> Response:
+    seconds = waiting.seconds_of(request)
+    record = upload_snapshot(file, actor=caller(request).actor, **fields)
+    location = f"/api/v1/snapshots/{record.id}"
+    if not seconds or (record := settled(record.id, seconds)).status in UNFINISHED:
+        return http.respond(record, 202, location)
+    matches = None if record.status == "failed" else get_result(record.id).matches
+    return http.respond(shapes.FinishedSnapshot(**dict(record), matches=matches), 200, location)
+
+
 urlpatterns = [
     path("api/v1/snapshots", snapshots, name="snapshots"),
+    path("api/v1/snapshots/sample", upload_sample, name="sample"),
     path("api/v1/snapshots/<uuid:id>", snapshot, name="snapshot"),
-    path("api/v1/snapshots/<uuid:id>/matches", matches, name="matches"),
-    path("api/v1/snapshots/<uuid:id>/problems", problems, name="problems"),
-    path("api/v1/snapshots/<uuid:id>/result", result, name="result"),
     path("api/v1/snapshots/<uuid:id>/cancel", cancel, name="cancel"),
     path("api/v1/rematch", rematch, name="rematch"),
     path("api/v1/rematch/cancel", cancel_rematch, name="cancel-rematch"),

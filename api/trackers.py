@@ -8,7 +8,7 @@ from rest_framework.decorators import api_view, permission_classes
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import http, problems, shapes
+from api import http, paging, problems, shapes
 from api.access import Admins, caller
 from ingest import syncing
 from ingest.trackers import TrackerError
@@ -39,14 +39,14 @@ class BugAddress(Model):
     url: str = Field(max_length=2000)
 
 
-@extend_schema(methods=["GET"], operation_id="list_trackers", responses=TrackerPage)
+@extend_schema(methods=["GET"], operation_id="list_trackers", parameters=paging.PARAMETERS, responses=TrackerPage)
 @extend_schema(methods=["POST"], operation_id="add_tracker", request=TrackerSettings, responses={201: TrackerRecord})
 @api_view(["GET", "POST"])
 @permission_classes([Admins])
 def trackers(request: Request) -> Response:
     """The trackers that are synced. A new one starts at once, unless it is paused. For admins."""
     if request.method != "POST":
-        return http.page(list_trackers())
+        return paging.whole(request, list_trackers(), lambda tracker: [tracker.address, tracker.id])
     added = syncing.add_tracker(http.body(request, TrackerSettings).model_dump())
     return http.respond(added, 201, location=f"/api/v1/trackers/{added.id}")
 

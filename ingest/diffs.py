@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import Literal
 
 from ingest.checking import yaml_of
+from kb.paging import Place, Slice, of_items
 from kb.queries.issues import get_revisions
 from matcher.model import Model
 
@@ -43,20 +45,21 @@ class RevisionDiff(Model):
     """From the YAML of the revision before it."""
 
 
-def list_diffs(key: str, *, offset: int = 0, limit: int = 50) -> list[RevisionDiff]:
+def list_diffs(key: str, *, after: Place | None = None, offset: int = 0, limit: int = 50) -> Slice[RevisionDiff]:
     """Newest first."""
-    revisions = get_revisions(key)[offset : offset + limit + 1]
-    texts = [yaml_of(revision.signature) for revision in revisions] + [""]
-    return [
+    revisions = get_revisions(key)
+    before = {later.number: earlier.signature for later, earlier in pairwise(revisions)}
+    page = of_items(revisions, lambda revision: [-revision.position], after=after, offset=offset, limit=limit)
+    return page.holding(
         RevisionDiff(
             **revision.model_dump(include={"number", "actor", "at", "curated", "restores"}),
             is_gone=revision.signature is None,
-            lines=(lines := diff(texts[place + 1], texts[place])),
+            lines=(lines := diff(yaml_of(before.get(revision.number)), yaml_of(revision.signature))),
             added=sum(line.kind == "added" for line in lines),
             removed=sum(line.kind == "removed" for line in lines),
         )
-        for place, revision in enumerate(revisions[:limit])
-    ]
+        for revision in page
+    )
 
 
 def diff(before: str, after: str) -> list[DiffLine]:

@@ -8,6 +8,7 @@ from django.db.models import Q
 
 from kb import cases, content, events, log, visibility
 from kb.models import Event
+from kb.paging import Place, Slice, of_items
 from kb.queries.issues import summary_of
 from matcher.model import Model
 
@@ -25,7 +26,9 @@ class SnapshotEntry(Model):
     at: datetime
 
 
-def list_changes(snapshot: UUID, *, offset: int = 0, limit: int = 50) -> list[SnapshotEntry]:
+def list_changes(
+    snapshot: UUID, *, after: Place | None = None, offset: int = 0, limit: int = 50
+) -> Slice[SnapshotEntry]:
     """The newest first."""
     row = visibility.snapshot(snapshot)
     keys = list(visibility.matches().filter(snapshot=row).values_list("issue", flat=True))
@@ -33,9 +36,10 @@ def list_changes(snapshot: UUID, *, offset: int = 0, limit: int = 50) -> list[Sn
     wanted = Q(stream=events.snapshot_stream(snapshot)) | Q(stream__in=streams, at__gt=row.uploaded_at)
     # Sorted here: asked for the newest few, a database would sooner walk the whole log backwards.
     positions = Event.objects.filter(wanted).exclude(type__in=UNSEEN).values_list("position", flat=True)
-    page = list(Event.objects.filter(position__in=sorted(positions, reverse=True)[offset : offset + limit]))
+    newest = of_items(positions, lambda position: [-position], after=after, offset=offset, limit=limit)
+    page = list(Event.objects.filter(position__in=newest))
     stored = content.get_many(event.payload.get(name, "") for event in page for name in ("case_ref", "reason_ref"))
-    return [
+    return newest.holding(
         SnapshotEntry(
             position=event.position,
             type=event.type,
@@ -45,7 +49,7 @@ def list_changes(snapshot: UUID, *, offset: int = 0, limit: int = 50) -> list[Sn
             at=event.at,
         )
         for event in sorted(page, key=lambda event: -event.position)
-    ]
+    )
 
 
 def _summary(event: Event, stored: dict[str, Any]) -> str:

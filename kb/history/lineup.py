@@ -2,12 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
+
+from django.db.models import Value
+from django.db.models.functions import Coalesce
 
 from kb import content, visibility
 from kb.errors import NotFound
 from kb.models import IssueRow, SnapshotRow
+from kb.paging import Place, Slice, of_rows
 from kb.queries import standing
 from kb.queries.snapshots import get_analysed, get_snapshots
 from kb.records import SnapshotRecord
@@ -18,6 +23,7 @@ from matcher.model import Model
 from matcher.results import Coverage, Evidence, Problem, is_open
 from matcher.scan.errors.problems import MOST_OPEN
 
+NEVER = datetime(1000, 1, 1, tzinfo=UTC)
 LOOK_BACK = 5
 """Through how many snapshots trouble is carried while none can say what became of it."""
 
@@ -38,23 +44,24 @@ def count_of(cluster: str) -> int:
     raise NotFound(f"No snapshot is of the cluster {clean(cluster)[:200]}.")
 
 
-def list_steps(cluster: str, *, offset: int = 0, limit: int = 50) -> list[Step]:
+def list_steps(cluster: str, *, after: Place | None = None, offset: int = 0, limit: int = 50) -> Slice[Step]:
     """The latest gather first, and those with no gather time last."""
     count_of(cluster)
-    dated, undated = _lined_up(clean(cluster))
-    return _steps((dated + undated)[offset : offset + limit], dated)
+    rows = visibility.snapshots().filter(cluster=clean(cluster))
+    timed = rows.annotate(time=Coalesce("gathered_at", Value(NEVER))).values("id", "time", "position")
+    page = of_rows(timed, "-time", "-position", after=after, offset=offset, limit=limit)
+    return page.holding(_steps([row["id"] for row in page], _dated(clean(cluster))))
 
 
 def get_step(snapshot: UUID) -> Step:
     get_analysed(snapshot)
     cluster = visibility.snapshot(snapshot).cluster
-    return _steps([snapshot], _lined_up(cluster)[0] if cluster else [])[0]
+    return _steps([snapshot], _dated(cluster) if cluster else [])[0]
 
 
-def _lined_up(cluster: str) -> tuple[list[UUID], list[UUID]]:
-    rows = visibility.snapshots().filter(cluster=cluster).order_by("-gathered_at", "-position")
-    times = list(rows.values_list("id", "gathered_at"))
-    return [pk for pk, time in times if time], [pk for pk, time in times if not time]
+def _dated(cluster: str) -> list[UUID]:
+    rows = visibility.snapshots().filter(cluster=cluster, gathered_at__isnull=False)
+    return list(rows.order_by("-gathered_at", "-position").values_list("id", flat=True))
 
 
 def _steps(wanted: Sequence[UUID], dated: list[UUID]) -> list[Step]:

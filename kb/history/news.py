@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from kb import visibility
 from kb.models import IssueRow
+from kb.paging import Place, Slice, of_items
 from kb.queries import standing
 from kb.queries.snapshots import get_snapshots
 from kb.records import SnapshotRecord
@@ -35,19 +36,26 @@ class NewlyMatched(Model):
     """Up to five: strong ones first, and then the newest."""
 
 
-def list_newly_matched(*, offset: int = 0, limit: int = 50) -> list[NewlyMatched]:
+def list_newly_matched(*, after: Place | None = None, offset: int = 0, limit: int = 50) -> Slice[NewlyMatched]:
     """Snapshots with a new strong match first, and then by their newest. A match is new until it has feedback."""
     news = standing.matches().filter(news_at__gt=timezone.now() - NEW_FOR, decision=None)
     newest = [(pk, *times) for pk, *times in _newest(news) if any(times)]
-    newest.sort(key=lambda row: (bool(row[1]), row[1] or row[2] or row[3]), reverse=True)
-    page = [row[0] for row in newest[offset : offset + limit]]
+    cut = of_items(
+        newest,
+        lambda row: (bool(row[1]), row[1] or row[2] or row[3], row[0]),
+        reverse=True,
+        after=after,
+        offset=offset,
+        limit=limit,
+    )
+    page = [row[0] for row in cut]
     found = defaultdict[UUID, list[Any]](list)
     ranked = news.filter(snapshot__in=page).order_by("-standing", "-news_at")
     for match in ranked.values_list("snapshot", "issue", "standing", "news_at", named=True):
         found[match.snapshot].append(match)
     named = IssueRow.objects.filter(key__in={match.issue for own in found.values() for match in own[:MOST_NAMED]})
     titles, records = {row.key: row.issue().title for row in named}, get_snapshots(page)
-    return [
+    return cut.holding(
         NewlyMatched(
             snapshot=records[pk],
             count=len(found[pk]),
@@ -58,7 +66,7 @@ def list_newly_matched(*, offset: int = 0, limit: int = 50) -> list[NewlyMatched
         )
         for pk in page
         if found[pk]
-    ]
+    )
 
 
 def _newest(news: QuerySet[Any]) -> QuerySet[Any]:

@@ -9,6 +9,7 @@ from django.db.models import F, Max
 from django.db.models.functions import Coalesce
 
 from kb import visibility
+from kb.paging import Place, Slice, of_items
 from kb.queries import standing
 from kb.queries.issues import get_row
 from kb.queries.snapshots import get_snapshots
@@ -78,17 +79,25 @@ def get_spread(key: str) -> Spread:
     )
 
 
-def list_clusters_hit(key: str, *, offset: int = 0, limit: int = 50) -> list[ClusterHit]:
+def list_clusters_hit(key: str, *, after: Place | None = None, offset: int = 0, limit: int = 50) -> Slice[ClusterHit]:
     """The one seen last first."""
     by_cluster = defaultdict(list)
     for hit in _hits(key):
         if hit.cluster:
             by_cluster[hit.cluster].append(hit)
-    page = dict(list(by_cluster.items())[offset : offset + limit])
+    cut = of_items(
+        by_cluster,
+        lambda cluster: (by_cluster[cluster][0].seen_at, cluster),
+        reverse=True,
+        after=after,
+        offset=offset,
+        limit=limit,
+    )
+    page = {cluster: by_cluster[cluster] for cluster in cut}
     records = get_snapshots(hits[0].snapshot for hits in page.values())
     gathers = visibility.snapshots().filter(cluster__in=page).values_list("cluster").annotate(Max("gathered_at"))
     last_gather = {cluster: time for cluster, time in gathers if time}
-    return [
+    return cut.holding(
         ClusterHit(
             cluster=cluster,
             snapshots=len(hits),
@@ -100,7 +109,7 @@ def list_clusters_hit(key: str, *, offset: int = 0, limit: int = 50) -> list[Clu
             has_later_snapshot=last_gather.get(cluster, hits[0].seen_at) > hits[0].seen_at,
         )
         for cluster, hits in page.items()
-    ]
+    )
 
 
 def in_order(version: str | None) -> tuple[bool, Version]:

@@ -7,6 +7,7 @@ from django.db.models import Count, Max, Q
 from django.db.models.functions import Coalesce
 
 from kb import content, visibility
+from kb.paging import Place, Slice, of_rows
 from kb.queries import standing
 from kb.text import clean
 from matcher.model import Model
@@ -27,7 +28,9 @@ class Unexplained(Model):
     """As that snapshot shows it."""
 
 
-def list_unexplained(*, key: str = "", offset: int = 0, limit: int = 50) -> list[Unexplained]:
+def list_unexplained(
+    *, key: str = "", after: Place | None = None, offset: int = 0, limit: int = 50
+) -> Slice[Unexplained]:
     """The most clusters first. Only the snapshots in which a problem is open and unexplained count."""
     problems = standing.unexplained_problems()
     counted = (problems.filter(key=clean(key)) if key else problems).values("key")
@@ -37,7 +40,7 @@ def list_unexplained(*, key: str = "", offset: int = 0, limit: int = 50) -> list
         last_seen=Max(Coalesce("snapshot__gathered_at", "snapshot__uploaded_at")),
         last_upload=Max("snapshot__position"),
     )
-    page = list(counted.order_by("-clusters", "-snapshots", "-last_upload", "key")[offset : offset + limit])
+    page = of_rows(counted, "-clusters", "-snapshots", "-last_upload", "key", after=after, offset=offset, limit=limit)
     examples = visibility.snapshots().filter(position__in=[group["last_upload"] for group in page])
     rows = {row.position: row for row in examples}
     stored = content.get_many(row.problems_ref for row in rows.values())
@@ -46,4 +49,4 @@ def list_unexplained(*, key: str = "", offset: int = 0, limit: int = 50) -> list
         row = rows[group.pop("last_upload")]
         problem = next(problem for problem in stored[row.problems_ref] if problem["key"] == group["key"])
         found.append(Unexplained(**group, snapshot=row.id, problem=problem))
-    return found
+    return page.holding(found)

@@ -1,10 +1,14 @@
 """Jobs and events, as the outside sees them."""
 
+from collections.abc import Sequence
 from uuid import UUID
+
+from django.db.models import Q
 
 from kb import events, log, visibility
 from kb.errors import NotFound
 from kb.models import Event, Job
+from kb.paging import Place, Slice, of_rows
 from kb.records import EventRecord, JobRecord
 
 
@@ -15,16 +19,21 @@ def get_job(job: UUID) -> JobRecord:
     raise NotFound(f"There is no job {job}.")
 
 
-def list_jobs(*, offset: int = 0, limit: int = 50) -> list[JobRecord]:
+def list_jobs(
+    *, kind: Sequence[str] = (), status: Sequence[str] = (), after: Place | None = None, limit: int = 50
+) -> Slice[JobRecord]:
     """The newest first."""
-    return [_job_record(row) for row in Job.objects.order_by("-created_at", "id")[offset : offset + limit]]
+    rows = Job.objects.filter(kind__in=kind or Job.Kind.values, status__in=status or Job.Status.values)
+    page = of_rows(rows, "-created_at", "id", after=after, limit=limit)
+    return page.holding(map(_job_record, page))
 
 
-def list_events(*, after: int = 0, limit: int = 50) -> list[EventRecord]:
+def list_events(*, types: Sequence[str] = (), stream: str = "", after: int = 0, limit: int = 50) -> list[EventRecord]:
     """Those of hidden snapshots are left out, and do not count towards the limit."""
+    wanted = (Q(type__in=types) if types else Q()) & (Q(stream=stream) if stream else Q())
     records: list[EventRecord] = []
     while len(records) < limit:
-        page = list(visibility.events(log.after(after))[:limit])
+        page = list(visibility.events(log.after(after).filter(wanted))[:limit])
         hidden = visibility.hidden_ids()
         records += [_event_record(event, change) for event in page if (change := _without(hidden, event))]
         if len(page) < limit:

@@ -9,6 +9,7 @@ from kb.composition import among, keys_of, reports_of
 from kb.errors import NotFound
 from kb.history.edits import values_set_by
 from kb.models import Event, IssueRow, KinRow, ReportRow
+from kb.paging import Place, Slice, of_rows
 from kb.records import Flag, HistoryEntry, IssueRecord, ReportRecord, Revision
 from kb.text import clean
 from matcher import derive
@@ -69,9 +70,10 @@ def count_issues() -> int:
     return _standing().count()
 
 
-def list_flagged(*, offset: int = 0, limit: int = 50) -> list[IssueRecord]:
+def list_flagged(*, after: Place | None = None, offset: int = 0, limit: int = 50) -> Slice[IssueRecord]:
     """The issues whose signatures are demoted or break an example, by key."""
-    return [_record(row) for row in _flagged().order_by("key")[offset : offset + limit]]
+    page = of_rows(_flagged(), "key", after=after, offset=offset, limit=limit)
+    return page.holding(map(_record, page))
 
 
 def all_flags() -> dict[str, list[Flag]]:
@@ -162,7 +164,7 @@ def get_revisions(key: str) -> list[Revision]:
 
 
 def _standing() -> QuerySet[IssueRow]:
-    return IssueRow.objects.filter(merged_into="").prefetch_related("reports", _broken())
+    return IssueRow.objects.filter(merged_into="", is_erased=False).prefetch_related("reports", _broken())
 
 
 def _broken() -> "Prefetch[str]":
@@ -197,6 +199,8 @@ def summary_of(event: Event) -> str:
             return f"Imported report {report}"
         case events.ReportRederived(report=report):
             return f"Read report {report} again"
+        case events.ReportErased(report=report, by_age=by_age):
+            return f"Erased report {report}{' for its age' if by_age else ''}"
         case events.SignatureDemoted(revision=revision, matched=matched, clusters=clusters):
             return f"Demoted revision {revision}, a strong match on {matched} of {clusters} clusters"
         case events.SignatureRestored():

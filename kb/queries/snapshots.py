@@ -1,19 +1,20 @@
 """Snapshots and their matches."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 from uuid import UUID
 
-from django.db.models import Count, QuerySet
+from django.db.models import Case, Count, F, Q, QuerySet, Value, When
 
 from kb import cases, content, feeds, library, noise, rematches, visibility
 from kb.errors import Conflict, NotFound
 from kb.models import IssueRow, Job, MatchRow, SnapshotRow
+from kb.paging import Place, Slice, of_rows
 from kb.queries import standing
 from kb.queries.issues import get_row
+from kb.queries.snapshot_filters import SnapshotFilters, filtered
 from kb.records import Sighting, SnapshotRecord
-from kb.text import clean
 from matcher.feeds import Feeds
 from matcher.guidance import guided
 from matcher.model import Model
@@ -46,7 +47,7 @@ class Checks(Model):
 def get_snapshot(snapshot: UUID) -> SnapshotRecord:
     for record in records_of(visibility.snapshots().filter(id=snapshot)):
         return record
-    raise NotFound(f"There is no snapshot {snapshot}.")
+    raise visibility.missing(snapshot)
 
 
 def get_snapshots(ids: Iterable[UUID]) -> dict[UUID, SnapshotRecord]:
@@ -62,23 +63,17 @@ def find_upload(digest: str, group: UUID | None) -> UUID | None:
     return same.filter(group=group).first() or (None if group else same.first())
 
 
-def list_snapshots(*, offset: int = 0, limit: int = 50, **filters: str) -> list[SnapshotRecord]:
-    """The newest upload first."""
-    page = _filtered(**filters).order_by("-position").values_list("id", flat=True)[offset : offset + limit]
-    return list(get_snapshots(page).values())
+def list_snapshots(
+    *, after: Place | None = None, offset: int = 0, limit: int = 50, **filters: Any
+) -> Slice[SnapshotRecord]:
+    """The newest upload first. `filters` are the fields of `SnapshotFilters`."""
+    rows = filtered(SnapshotFilters(**filters)).values("id", "position")
+    page = of_rows(rows, "-position", after=after, offset=offset, limit=limit)
+    return page.holding(get_snapshots(row["id"] for row in page).values())
 
 
-def count_snapshots(**filters: str) -> int:
-    return _filtered(**filters).count()
-
-
-def _filtered(case: str = "", cluster: str = "", unexplained: str = "") -> QuerySet[SnapshotRow]:
-    rows = cases.of_case(visibility.snapshots(), case)
-    if cluster:
-        rows = rows.filter(cluster=clean(cluster))
-    if unexplained:
-        rows = rows.filter(id__in=standing.unexplained_problems().filter(key=clean(unexplained)).values("snapshot"))
-    return rows
+def count_snapshots(**filters: Any) -> int:
+    return filtered(SnapshotFilters(**filters)).count()
 
 
 def get_analysed(snapshot: UUID) -> SnapshotRecord:
@@ -142,12 +137,26 @@ def is_rejected(match: Match) -> bool:
     return match.feedback is not None and match.feedback.decision == "rejected"
 
 
-def list_sightings(key: str, *, offset: int = 0, limit: int = 50) -> list[Sighting]:
+def list_sightings(
+    key: str,
+    *,
+    confidence: Sequence[str] = (),
+    state: Sequence[str] = (),
+    after: Place | None = None,
+    offset: int = 0,
+    limit: int = 50,
+) -> Slice[Sighting]:
     """The snapshots that an issue matches, the latest found first."""
     matches = standing.matches().filter(issue=(issue := get_row(key)))
-    found = list(matches.order_by("-position")[offset : offset + limit])
+    if confidence:
+        is_demoted = Q(issue__demotion__isnull=False) & (Q(decision=None) | Q(decision="rejected"))
+        shown = Case(When(is_demoted, then=Value("possible")), default=F("confidence"))
+        matches = matches.alias(shown=shown).filter(shown__in=confidence)
+    found = of_rows(
+        matches.filter(state__in=state) if state else matches, "-position", after=after, offset=offset, limit=limit
+    )
     records = get_snapshots(match.snapshot_id for match in found)
-    return [
+    return found.holding(
         Sighting(
             snapshot=records[match.snapshot_id],
             confidence="possible" if issue.demotion and match.decision != "confirmed" else match.confidence,
@@ -156,7 +165,7 @@ def list_sightings(key: str, *, offset: int = 0, limit: int = 50) -> list[Sighti
             found_at=match.found_at,
         )
         for match in found
-    ]
+    )
 
 
 def _feedback_on(snapshot: SnapshotRow) -> dict[str, Feedback]:

@@ -2,23 +2,27 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import get_args
+from typing import Any, get_args
 
 from pydantic_core import from_json
-from tantivy import Document, Occur, Query, Searcher
+from tantivy import Document, FieldType, Occur, Query, Searcher
 
 from kb import visibility
 from kb.feeds import RiskRecord, find_risk
+from kb.paging import Place, Slice
 from kb.queries.issues import all_flags, find_row, get_issue, get_issues
 from kb.records import Flag, IssueRecord
 from kb.search import fixes, index, keys, pasted
-from kb.search.documents import passages_of
+from kb.search.documents import SCHEMA, passages_of
 from kb.search.filters import among, choices_of, clauses_of, version_of
 from kb.search.results import Basis, Choices, Filters, Found, IssueHit, RiskHit
 from kb.search.snippets import Highlighter
 from kb.search.wording import Wording, wording_of
 from kb.text import clean
 from matcher.text.wrappers import has_header
+
+Page = tuple[Slice[Document], int]
+"""With the total of all pages."""
 
 NO_FILTERS = Filters()
 LEAST_WORDS_OF_AN_ERROR, LEAST_LENGTH_OF_AN_ERROR = 5, 30
@@ -38,7 +42,9 @@ class Reading:
     warnings: list[str] = field(default_factory=list)
 
 
-def search(text: str, filters: Filters = NO_FILTERS, *, offset: int = 0, limit: int = 50) -> Found:
+def search(
+    text: str, filters: Filters = NO_FILTERS, *, after: Place | None = None, offset: int = 0, limit: int = 50
+) -> Found:
     """The best first: strong matches, the issues that the text names, possible matches, then what shares its words.
 
     A blank text lists the issues, the most recently changed first.
@@ -46,7 +52,7 @@ def search(text: str, filters: Filters = NO_FILTERS, *, offset: int = 0, limit: 
     text, version, searcher = clean(text).strip(), version_of(filters), index.searcher()
     reading = _read(searcher, text)
     query = Query.boolean_query([(Occur.Must, reading.query), *clauses_of(searcher, filters)])
-    documents, total = _page(searcher, query, offset, limit, order=None if text else "position")
+    documents, total = (_best if text else _latest)(searcher, query, after, offset, limit)
     flags = _flags(searcher)
     highlighter = Highlighter(reading.wording.words)
     results: list[IssueHit | RiskHit] = []
@@ -63,14 +69,20 @@ def search(text: str, filters: Filters = NO_FILTERS, *, offset: int = 0, limit: 
         }
         hit = (RiskHit if fields["kind"] == "risk" else IssueHit).model_validate(fields)
         results.append(hit.model_copy(update={"verdict": fixes.verdict_at(version, hit)}) if version else hit)
-    return Found(results=results, total=total, corrections=reading.wording.corrections, warnings=reading.warnings)
+    return Found(
+        results=results,
+        total=total,
+        corrections=reading.wording.corrections,
+        warnings=reading.warnings,
+        following=documents.following,
+    )
 
 
 def search_issues(words: str, *, offset: int = 0, limit: int = 50) -> list[IssueRecord]:
     """By words alone, with no update risks and no snippets."""
     searcher = index.searcher()
     query = wording_of(searcher, clean(words), is_pasted=True).query.and_must_match(among("kind", ["issue"]))
-    return get_issues(document["key"][0] for document in _page(searcher, query, offset, limit)[0])
+    return get_issues(document["key"][0] for document in _best(searcher, query, None, offset, limit)[0])
 
 
 def get_choices() -> Choices:
@@ -100,7 +112,7 @@ def _flags_by_reach(searcher: Searcher) -> dict[visibility.Reach, dict[str, list
 def _read(searcher: Searcher, text: str) -> Reading:
     if not text:
         return Reading(among("kind", ["issue"]), Wording(Query.empty_query(), [], []))
-    named, _ = _page(searcher, among("names", keys.named_in(text[:MOST_WORDED])), 0, keys.MOST_NAMED)
+    named, _ = _best(searcher, among("names", keys.named_in(text[:MOST_WORDED])), None, 0, keys.MOST_NAMED)
     # An issue's own key goes before another's link to it.
     own_first = sorted((document["key"][0] for document in named), key=lambda key: key.lower() not in text.lower())
     pinned: dict[str, Basis] = dict.fromkeys(own_first, "key")
@@ -120,9 +132,22 @@ def _read(searcher: Searcher, text: str) -> Reading:
     return Reading(wording.query.or_should_match(*ahead) if ahead else wording.query, wording, pinned, warnings)
 
 
-def _page(
-    searcher: Searcher, query: Query, offset: int, limit: int, order: str | None = None
-) -> tuple[list[Document], int]:
+def _best(searcher: Searcher, query: Query, after: Place | None, offset: int, limit: int) -> Page:
+    """Every new issue changes the scores, so a place is only a count."""
+    passed = after[0] if after else offset
+    hits, total = _hits(searcher, query, passed, limit)
+    return Slice((searcher.doc(at) for _, at in hits), [passed + limit] if passed + limit < total else None), total
+
+
+def _latest(searcher: Searcher, query: Query, after: Place | None, offset: int, limit: int) -> Page:
+    hits, total = _hits(searcher, query, offset, limit + 1, order="recency")
+    if after:
+        earlier = Query.range_query(SCHEMA, "recency", FieldType.Unsigned, 0, after[0], include_upper=False)
+        hits, _ = _hits(searcher, query.and_must_match(earlier), offset, limit + 1, order="recency")
+    return Slice((searcher.doc(at) for _, at in hits[:limit]), [hits[limit - 1][0]] if hits[limit:] else None), total
+
+
+def _hits(searcher: Searcher, query: Query, offset: int, limit: int, order: str | None = None) -> tuple[list[Any], int]:
     """tantivy sets memory aside for all that is asked for, so no more is asked for than there is."""
     found = searcher.search(query, limit, offset=min(offset, searcher.num_docs), order_by_field=order)
-    return [searcher.doc(address) for _, address in found.hits], found.count  # type: ignore[attr-defined]
+    return found.hits, found.count  # type: ignore[attr-defined]

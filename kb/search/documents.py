@@ -1,5 +1,6 @@
 """What the index holds of an issue or an update risk."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -30,7 +31,7 @@ _builder.add_text_field("phrases", tokenizer_name="raw", index_option="freq")
 _builder.add_text_field("title", tokenizer_name="stemmed")
 _builder.add_text_field("text", tokenizer_name="stemmed")
 _builder.add_text_field("words", tokenizer_name="plain")
-_builder.add_unsigned_field("position", fast=True)
+_builder.add_unsigned_field("recency", fast=True)
 for _field in ("record", "passages", "patterns"):
     _builder.add_bytes_field(_field, stored=True)
 SCHEMA = _builder.build()
@@ -81,7 +82,8 @@ def _of_issue(row: IssueRow, kin: list[str], reports: dict[str, Any]) -> Documen
     linked = [link.target for link in issue.links if link.kind in KINSHIP]
     document = _document("issue", issue, [row.key, *issue.reports, *kin], passages, linked)
     document.add_text("issue", row.key)
-    document.add_unsigned("position", row.position)
+    # One event can change many issues, and a cursor needs an order without ties.
+    document.add_unsigned("recency", row.position << 28 | zlib.crc32(row.key.encode()) >> 4)
     for field, value in (("component", issue.component), ("status", issue.status)):
         document.add_text(field, value)
     if row.has_signature:

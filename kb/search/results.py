@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from kb.feeds import RiskRecord
+from kb.paging import Place
 from kb.records import IssueRecord
 from matcher.model import Model
 from matcher.results import Verdict
@@ -72,6 +73,7 @@ class Found(Model):
     total: int = Field(description="Of all pages, after the filters.")
     corrections: list[Correction]
     warnings: list[str] = Field(description="What part of a long text was not read.")
+    following: Place | None = Field(None, exclude=True, description="The `after` of the next page.")
 
 
 class Choice(Model):

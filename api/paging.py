@@ -1,0 +1,65 @@
+"""Lists come in pages, each with a link to the next. The link's cursor is signed, and good for that list alone."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+from django.core import signing
+from drf_spectacular.utils import OpenApiParameter
+from pydantic import BaseModel
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from api import http
+from api.shapes import Page
+from kb.errors import Invalid
+from kb.paging import Place, Slice, of_items
+
+Item = TypeVar("Item", bound=BaseModel)
+
+CURSOR = OpenApiParameter("cursor", str, description="Opaque. `next` carries it.")
+PARAMETERS = [http.LIMIT, CURSOR]
+_FREE = {"cursor", "limit", "wait"}
+"""The parameters that may change from page to page."""
+
+
+def paged(request: Request, fetch: Callable[..., Slice[Any]]) -> Response:
+    """One page of a query that takes `after` and `limit`."""
+    found = fetch(after=place_of(request), limit=http.limit_of(request))
+    return http.respond(Page[Any](results=list(found), next=link(request, found.following)))
+
+
+def whole(
+    request: Request, items: Iterable[Item], key: Callable[[Item], Sequence[Any]], *, reverse: bool = False
+) -> Response:
+    """One page of a list that is short enough to read in full. No two items have the same `key`."""
+    return paged(request, lambda after, limit: of_items(items, key, reverse=reverse, after=after, limit=limit))
+
+
+def fixed(request: Request, fetch: Callable[..., Sequence[BaseModel]]) -> Response:
+    """One page of a list that never changes, whose query takes `offset` and `limit`."""
+
+    def counted(after: Place | None, limit: int) -> Slice[BaseModel]:
+        [offset] = after or [0]
+        items = fetch(offset=offset, limit=limit + 1)
+        return Slice(items[:limit], [offset + limit] if len(items) > limit else None)
+
+    return paged(request, counted)
+
+
+def place_of(request: Request, scope: str = "") -> Place | None:
+    """`scope` is whatever besides the URL decides the list."""
+    if not (cursor := http.text(request, "cursor")):
+        return None
+    try:
+        return list(_signer(request, scope).unsign_object(cursor))
+    except signing.BadSignature:
+        raise Invalid("`cursor` is not one of this list with these filters. Follow `next` as it is.") from None
+
+
+def link(request: Request, place: Place | None, scope: str = "") -> str | None:
+    return None if place is None else http.link(request, "cursor", _signer(request, scope).sign_object(place))
+
+
+def _signer(request: Request, scope: str) -> signing.Signer:
+    filters = sorted((name, values) for name, values in request.query_params.lists() if name not in _FREE)
+    return signing.Signer(sep=".", salt=ascii([request.path, filters, scope]))
