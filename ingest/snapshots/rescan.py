@@ -45,7 +45,8 @@ def rescan(
                     return failure(f"The stored snapshot cannot be read: {cause}.")
                 return scan.finish(summary.snapshot).model_copy(update={"problems": []})
     except (OSError, StaleDigest):
-        fetch(kept)
+        pass
+    fetch(kept)
     result = analyse(kept, library, version=version, progress=progress, limits=limits, counts_errors=False)
     return result.model_copy(update={"problems": []})
 

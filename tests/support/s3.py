@@ -70,3 +70,5 @@ def seaweedfs():
                 yield endpoint
             finally:
                 server.kill()  # Asked to stop, it lingers for ten seconds.
+                for name in (name for name in ports if name.endswith("grpc")):  # No option moves these.
+                    Path(f"/tmp/seaweedfs-{name.partition('.')[0]}-grpc-{ports[name]}.sock").unlink(missing_ok=True)

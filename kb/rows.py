@@ -1,0 +1,167 @@
+"""Reads and writes rows by key, for projections. During a replay the rows are held in memory and written in bulk.
+
+Save every row that you change. Other queries may be mixed in freely: what is held of a table is written before any
+statement that names it.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, Generic, TypeVar
+
+from django.db import connection
+from django.db.models import Model
+
+from kb.models import MatchRow
+
+Row = TypeVar("Row", bound=Model)
+KEYS_PER_QUERY = 450
+MOST_HELD = 5000
+"""Of one table, between two calls of `expect`."""
+MATCHES = """
+    WITH wanted (snapshot_id, issue_id) AS (VALUES {})
+    SELECT kb_matchrow.* FROM wanted JOIN kb_matchrow USING (snapshot_id, issue_id)
+"""
+
+_held: ContextVar["dict[Any, _Table[Any]] | None"] = ContextVar("held", default=None)
+_is_own: ContextVar[bool] = ContextVar("is_own", default=False)
+
+
+def get(table: type[Row], key: Any) -> Row | None:
+    """The key is the primary one, but a match's is its snapshot and issue."""
+    return many(table, [key]).get(key)
+
+
+def many(table: type[Row], keys: Iterable[Any]) -> dict[Any, Row]:
+    return _table(table).read(list(keys))
+
+
+def save(*rows: Model) -> None:
+    """Insert or replace rows of one table."""
+    if rows:
+        held = _table(type(rows[0]))
+        for row in rows:
+            held.known[_key_of(row)] = held.changed[_key_of(row)] = row
+        _write_unless_held(held)
+
+
+def update(table: type[Row], keys: Collection[Any], **columns: object) -> None:
+    if _held.get() is None:
+        for part in _parts(keys):
+            table._default_manager.filter(pk__in=part).update(**columns)
+        return
+    held = _table(table)
+    held.changed |= (found := held.read(keys))
+    for row in found.values():
+        for column, value in columns.items():
+            setattr(row, column, value)
+
+
+def delete(row: Model) -> None:
+    held = _table(type(row))
+    held.known[_key_of(row)] = None
+    held.changed.pop(_key_of(row), None)
+    held.replaced["pk"][row.pk] = []
+    _write_unless_held(held)
+
+
+def replace(table: type[Row], column: str, value: object, rows: Iterable[Row]) -> None:
+    """Make these the only rows with the value in that column. It is for a table that is not read by key."""
+    held = _table(table)
+    held.replaced[column][value] = list(rows)
+    _write_unless_held(held)
+
+
+def expect(keys: Iterable[tuple[type[Model], Any]]) -> None:
+    """Load the rows that are about to be asked for, after letting go of what has piled up."""
+    for held in (_held.get() or {}).values():
+        if len(held.known) + sum(map(len, held.replaced.values())) > MOST_HELD:
+            held.write()
+            held.known.clear()
+    by_table = defaultdict(list)
+    for table, key in keys:
+        by_table[table].append(key)
+    for table, wanted in by_table.items():
+        many(table, wanted)
+
+
+@contextmanager
+def holding() -> Iterator[None]:
+    """For the one writer, inside its transaction."""
+    tables: dict[Any, _Table[Any]] = {}
+
+    def write_first(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
+        for table, held in tables.items() if not _is_own.get() else ():
+            if table._meta.db_table in sql:
+                held.write()
+                if not sql.startswith("SELECT"):
+                    held.known.clear()
+        return execute(sql, *arguments)
+
+    with _set(_held, tables), connection.execute_wrapper(write_first):
+        yield
+        for held in tables.values():
+            held.write()
+
+
+class _Table(Generic[Row]):
+    def __init__(self, table: type[Row]) -> None:
+        self._table = table
+        self.known: dict[Any, Row | None] = {}
+        self.changed: dict[Any, Row] = {}
+        self.replaced: dict[str, dict[object, list[Row]]] = defaultdict(dict)
+
+    def read(self, keys: Collection[Any]) -> dict[Any, Row]:
+        if unknown := {key: None for key in keys if key not in self.known}:
+            with _set(_is_own, True):
+                self.known |= unknown | {_key_of(row): row for part in _parts(unknown) for row in self._select(part)}
+        return {key: row for key in keys if (row := self.known[key]) is not None}
+
+    def write(self) -> None:
+        stored, rows = self._table._default_manager, [*self.changed.values()]
+        with _set(_is_own, True):
+            for column, by_value in self.replaced.items():
+                rows += [row for group in by_value.values() for row in group]
+                for part in _parts(by_value):
+                    stored.filter(**{f"{column}__in": part}).delete()
+            others = [field.name for field in self._table._meta.concrete_fields if not field.primary_key]
+            stored.bulk_create(rows, KEYS_PER_QUERY, update_conflicts=True, unique_fields=["pk"], update_fields=others)
+        self.changed.clear()
+        self.replaced.clear()
+
+    def _select(self, keys: list[Any]) -> Iterable[Row]:
+        if self._table is not MatchRow:
+            return self._table._default_manager.filter(pk__in=keys)
+        stored = MatchRow._meta.get_field("snapshot").get_db_prep_value
+        values = [value for snapshot, issue in keys for value in (stored(snapshot, connection), issue)]
+        return self._table._default_manager.raw(MATCHES.format(", ".join(["(%s, %s)"] * len(keys))), values)
+
+
+def _table(table: type[Row]) -> _Table[Row]:
+    if (tables := _held.get()) is None:
+        return _Table(table)
+    return tables.get(table) or tables.setdefault(table, _Table(table))
+
+
+def _write_unless_held(held: _Table[Any]) -> None:
+    if _held.get() is None:
+        held.write()
+
+
+def _key_of(row: Model) -> Any:
+    return (row.snapshot_id, row.issue_id) if isinstance(row, MatchRow) else row.pk
+
+
+def _parts(keys: Iterable[Any]) -> list[list[Any]]:
+    keys = list(keys)
+    return [keys[start : start + KEYS_PER_QUERY] for start in range(0, len(keys), KEYS_PER_QUERY)]
+
+
+@contextmanager
+def _set(variable: ContextVar[Any], value: object) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
