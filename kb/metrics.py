@@ -12,8 +12,8 @@ from prometheus_client.registry import Collector
 
 from kb import jobs, log, rematches
 from kb.erasure.records import unfinished
+from kb.models import Delivery, Job, SnapshotRow, Tracker, Webhook
 from kb.queries.issues import count_issues
-from kb.models import Delivery, IssueRow, Job, SnapshotRow, Tracker, Webhook
 from kb.webhooks import queue
 
 REQUESTS = Histogram(

@@ -25,8 +25,7 @@ def start() -> None:
 
 def dispatch() -> list[threading.Thread]:
     """Follow the log, and start a sender for each webhook that needs one. Any number of processes may."""
-    while follower.follow() and not shutting_down.is_set():
-        pass
+    follower.follow()
     senders = [threading.Thread(target=_serve, args=[webhook], daemon=True) for webhook in queue.unserved()]
     for sender in senders:
         sender.start()

@@ -86,8 +86,7 @@ def resend_failed(webhook: UUID) -> WebhookRecord:
 def settle_after_restore() -> None:
     """The server that was backed up may have gone on to send what was unsent then, so an admin must decide."""
     with log.writing():
-        while follower.follow():
-            pass
+        follower.follow()
         Delivery.objects.filter(status=Delivery.Status.QUEUED).update(
             status=Delivery.Status.FAILED, error="It was unsent at the time of a backup that has been restored."
         )

@@ -19,15 +19,14 @@ BATCH = 500
 """Writers wait while a batch is queued."""
 
 
-def follow() -> bool:
-    """Queue a batch for each webhook that is behind. False if none is."""
-    behind = list(Webhook.objects.filter(position__lt=log.head()).values_list("id", flat=True))
-    for pk in behind:
+def follow() -> None:
+    """Events that arrive meanwhile are left for the next call, so that a long import holds up no sending."""
+    behind = Webhook.objects.filter(position__lt=log.head())
+    while pk := behind.values_list("id", flat=True).first():
         with log.writing():
             # Read again under the lock, since another worker may have been first.
-            for webhook in Webhook.objects.filter(id=pk):
+            for webhook in behind.filter(id=pk):
                 _catch_up(webhook)
-    return bool(behind)
 
 
 def as_reader(webhook: Webhook) -> AbstractContextManager[None]:

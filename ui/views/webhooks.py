@@ -27,11 +27,11 @@ def listing(request: HttpRequest) -> HttpResponse:
 
 
 @page(get=Role.ADMIN)
-def detail(request: HttpRequest, id: UUID) -> HttpResponse:
+def detail(request: HttpRequest, webhook: UUID) -> HttpResponse:
     status = request.GET.get("status", "")
     context = {
-        "webhook": get_webhook(id),
-        "page": page_of(request, partial(list_deliveries, id, status=status)),
+        "webhook": get_webhook(webhook),
+        "page": page_of(request, partial(list_deliveries, webhook, status=status)),
         "status": status,
         "statuses": Delivery.Status.choices,
     }
@@ -39,53 +39,55 @@ def detail(request: HttpRequest, id: UUID) -> HttpResponse:
 
 
 @page(get=Role.ADMIN, post=Role.ADMIN)
-def edit(request: HttpRequest, id: UUID | None = None) -> HttpResponse:
-    """Without an id, this adds a webhook."""
+def edit(request: HttpRequest, webhook: UUID | None = None) -> HttpResponse:
+    """Without a webhook, this adds one."""
     if request.method != "POST":
-        return _form(request, id, dict(get_webhook(id) if id else WebhookSettings.model_construct(name="")))
+        return _form(
+            request, webhook, dict(get_webhook(webhook) if webhook else WebhookSettings.model_construct(name=""))
+        )
     draft: dict[str, Any] = {name: typed(request, name) for name in FIELDS}
     draft |= {"events": request.POST.getlist("events"), "retroactive_only": "retroactive_only" in request.POST}
     try:
-        if not id:
+        if not webhook:
             return _secret(request, add_webhook(draft))
-        edit_webhook(id, {name: value for name, value in draft.items() if name != "url" or value.strip()})
+        edit_webhook(webhook, {name: value for name, value in draft.items() if name != "url" or value.strip()})
     except (Invalid, Conflict) as refusal:
-        return _form(request, id, draft, status=status_of(refusal), reasons=reasons_of(refusal))
+        return _form(request, webhook, draft, status=status_of(refusal), reasons=reasons_of(refusal))
     messages.success(request, "Saved.")
-    return redirect("webhook", id)
+    return redirect("webhook", webhook)
 
 
 @page(post=Role.ADMIN)
-def renew_secret(request: HttpRequest, id: UUID) -> HttpResponse:
-    return _secret(request, commands.renew_secret(id), renewed=True)
+def renew_secret(request: HttpRequest, webhook: UUID) -> HttpResponse:
+    return _secret(request, commands.renew_secret(webhook), renewed=True)
 
 
 @page(post=Role.ADMIN)
-def test(request: HttpRequest, id: UUID) -> HttpResponse:
-    commands.send_test(id)
-    return redirect("webhook", id)
+def test(request: HttpRequest, webhook: UUID) -> HttpResponse:
+    commands.send_test(webhook)
+    return redirect("webhook", webhook)
 
 
 @page(post=Role.ADMIN)
-def pause(request: HttpRequest, id: UUID) -> HttpResponse:
-    edit_webhook(id, {"paused": "resume" not in request.POST})
-    return redirect("webhook", id)
+def pause(request: HttpRequest, webhook: UUID) -> HttpResponse:
+    edit_webhook(webhook, {"paused": "resume" not in request.POST})
+    return redirect("webhook", webhook)
 
 
 @page(post=Role.ADMIN)
-def resend(request: HttpRequest, id: UUID, delivery: UUID | None = None) -> HttpResponse:
+def resend(request: HttpRequest, webhook: UUID, delivery: UUID | None = None) -> HttpResponse:
     """Without a delivery, all that failed."""
     if delivery:
-        commands.resend(id, delivery)
+        commands.resend(webhook, delivery)
     else:
-        commands.resend_failed(id)
+        commands.resend_failed(webhook)
     messages.success(request, "Queued to be sent again.")
-    return redirect("webhook", id)
+    return redirect("webhook", webhook)
 
 
 @page(post=Role.ADMIN)
-def remove(request: HttpRequest, id: UUID) -> HttpResponse:
-    commands.remove(id)
+def remove(request: HttpRequest, webhook: UUID) -> HttpResponse:
+    commands.remove(webhook)
     messages.success(request, "The webhook was removed.")
     return redirect("webhooks")
 
@@ -96,10 +98,10 @@ def _secret(request: HttpRequest, webhook: WebhookWithSecret, *, renewed: bool =
 
 
 def _form(
-    request: HttpRequest, id: UUID | None, draft: Mapping[str, Any], status: int = 200, **more: Any
+    request: HttpRequest, webhook: UUID | None, draft: Mapping[str, Any], status: int = 200, **more: Any
 ) -> HttpResponse:
     context = {
-        "webhook": get_webhook(id) if id else None,
+        "webhook": get_webhook(webhook) if webhook else None,
         "draft": draft,
         "hosts": settings.WEBHOOK_HOSTS,
         "groups": visibility.groups().order_by("name").values_list("name", flat=True),
@@ -110,12 +112,12 @@ def _form(
 urlpatterns = [
     path("settings/webhooks", listing, name="webhooks"),
     path("settings/webhooks/add", edit, name="add-webhook"),
-    path("settings/webhooks/<uuid:id>", detail, name="webhook"),
-    path("settings/webhooks/<uuid:id>/edit", edit, name="edit-webhook"),
-    path("settings/webhooks/<uuid:id>/secret", renew_secret, name="webhook-secret"),
-    path("settings/webhooks/<uuid:id>/test", test, name="test-webhook"),
-    path("settings/webhooks/<uuid:id>/pause", pause, name="pause-webhook"),
-    path("settings/webhooks/<uuid:id>/resend", resend, name="resend-failed"),
-    path("settings/webhooks/<uuid:id>/deliveries/<uuid:delivery>/resend", resend, name="resend-delivery"),
-    path("settings/webhooks/<uuid:id>/remove", remove, name="remove-webhook"),
+    path("settings/webhooks/<uuid:webhook>", detail, name="webhook"),
+    path("settings/webhooks/<uuid:webhook>/edit", edit, name="edit-webhook"),
+    path("settings/webhooks/<uuid:webhook>/secret", renew_secret, name="webhook-secret"),
+    path("settings/webhooks/<uuid:webhook>/test", test, name="test-webhook"),
+    path("settings/webhooks/<uuid:webhook>/pause", pause, name="pause-webhook"),
+    path("settings/webhooks/<uuid:webhook>/resend", resend, name="resend-failed"),
+    path("settings/webhooks/<uuid:webhook>/deliveries/<uuid:delivery>/resend", resend, name="resend-delivery"),
+    path("settings/webhooks/<uuid:webhook>/remove", remove, name="remove-webhook"),
 ]
