@@ -7,7 +7,7 @@ from uuid import uuid5
 from django.utils import timezone
 
 from kb import events, log, visibility
-from kb.models import Delivery, Event, MatchRow, Webhook
+from kb.models import Delivery, Event, Webhook
 from kb.webhooks.records import ANALYSIS, MATCH
 
 TOPICS = {
@@ -54,9 +54,10 @@ def _catch_up(webhook: Webhook) -> None:
 def _wanted(webhook: Webhook, unread: list[Event]) -> Iterator[Event]:
     with as_reader(webhook):
         rows = visibility.snapshots().filter(id__in={event.payload["snapshot"] for event in unread})
+        matches = visibility.matches()
     visible = set(rows.values_list("id", flat=True))
     # A rematch also records fresh evidence for old matches, and hands matches over in a merge. Neither is news.
-    fresh = MatchRow.objects.filter(snapshot__in=visible, news_at__in=[event.at for event in unread])
+    fresh = matches.filter(snapshot__in=visible, news_at__in=[event.at for event in unread])
     news = set(fresh.values_list("snapshot", "news_at"))
     for event in unread:
         change = log.change_of(event)
