@@ -1,0 +1,231 @@
+import random
+from contextlib import suppress
+
+import pytest
+from click.testing import CliRunner
+
+from ingest import erasure, uploads
+from ingest.jobs import analysis, tasks
+from kb import replay, search
+from kb.commands.editing import IssueEdit, edit_issue
+from kb.commands.families import merge_issues, split_issue
+from kb.erasure import reports
+from kb.errors import Clashed, Refused
+from kb.models import Event, MatchRow, ReportRow
+from kb.queries.issues import count_issues, get_history, get_issue, get_revisions
+from kb.queries.snapshots import get_result, get_snapshot
+from kb.search import index
+from precedent.cli import main
+from tests.erasure import traces
+from tests.support import kin, samples
+from tests.trackers import fakes
+from tests.ui.reading import text_of
+
+MARKER = "zebrafinch"
+ONE, TWO = kin.key(1), kin.key(2)
+
+
+def marked(number=1, **more):
+    """Its signature holds the marker, and matches a log that does not."""
+    comments = [f"I saw {MARKER} too.", kin.workaround(MARKER)]
+    message = f"{samples.LEDGER} because the {samples.TURBINE} at {MARKER}"
+    return kin.bug(number, f"Ledger sync stalls on {MARKER}", message, comments=comments, fix="4.8.2", **more)
+
+
+def learn(*bugs, name="bugs.json"):
+    return samples.learn(kin.export(*bugs), name)
+
+
+def upload():
+    return samples.upload(samples.log(f"{samples.LEDGER} because the {samples.TURBINE}"))
+
+
+def test_an_erased_report_is_in_no_table_file_page_or_response(signed_in, work):
+    admin = signed_in("admin")
+    learn(marked(lead=f"An early {MARKER} version."), name=f"{MARKER}.json")
+    snapshot = upload()
+    work()
+    learn(marked(), kin.bug(3, "Glaciers melt", kin.GLACIER))
+    work()
+    samples.confirm(snapshot, ONE)
+    assert MARKER in get_result(snapshot).matches[0].conditions[0].model_dump_json()
+    assert search.search(MARKER).total == 1
+    assert {"index", "table kb_content", "table kb_issuerow"} <= traces.kept(MARKER)
+
+    assert MARKER in text_of(admin.get(f"/reports/{ONE}/erase"))
+    assert admin.post(f"/reports/{ONE}/erase", {"confirmed": "yes"}).status_code == 302
+    traces.assert_gone(MARKER)
+    assert samples.matched(snapshot) == []
+    for address, response in traces.responses(admin, id=snapshot, key=ONE, report=ONE).items():
+        assert response.status_code < 500, address
+        assert MARKER not in traces.text_of(response), address
+    work()
+    assert not get_snapshot(snapshot).rematching
+    assert f"Report {ONE} was erased by the admin" in text_of(admin.get(f"/issues/{ONE}"))
+    assert f"Erased report {ONE}" in [entry.summary for entry in get_history(ONE)]
+    assert (get_issue(ONE).title, count_issues(), search.search("").total) == ("Erased", 1, 1)
+    assert ONE not in admin.get("/api/v1/pack").getvalue().decode()
+
+    events = Event.objects.count()
+    assert admin.post(f"/api/v1/reports/{ONE}/erase").json()["report"] == ONE
+    assert admin.post("/api/v1/reports/BZ-404/erase").status_code == 404
+    assert Event.objects.count() == events
+
+
+def test_an_issue_keeps_what_a_person_wrote_and_not_what_their_form_sent_back(work):
+    learn(marked())
+    issue = get_issue(ONE)
+    workarounds = [{"text": "Reseal the manifest."}, {"text": issue.workarounds[0].text}]
+    fixes = [{"version": "4.8.2"}, {"version": "4.7.9"}]
+    signature = samples.signature(samples.LEDGER)
+    read = samples.edit(ONE, title="The ledger diverges", workarounds=workarounds, fixed_in=fixes, signature=signature)
+    snapshot = upload()
+    work()
+    erasure.erase_report(ONE, actor="ana")
+
+    issue = get_issue(ONE)
+    assert (issue.title, issue.description, issue.reports) == ("The ledger diverges", "", [])
+    assert [workaround.text for workaround in issue.workarounds] == ["Reseal the manifest."]
+    assert {(fix.version, fix.citation) for fix in issue.fixed_in} == {("4.8.2", None), ("4.7.9", None)}
+    assert samples.matched(snapshot) == [ONE]
+    assert [revision.signature is not None for revision in get_revisions(ONE)] == [True, False]
+    with pytest.raises(Clashed):
+        edit_issue(ONE, IssueEdit(description=read.description), expected_version=read.version, actor="ben")
+    traces.assert_gone(MARKER)
+
+
+@pytest.mark.parametrize(("erased", "other"), [(1, 2), (2, 1)], ids=["head", "duplicate"])
+def test_a_family_goes_on_with_its_other_reports(work, erased, other):
+    links = {1: {}, 2: {"duplicates": 1}}
+    learn(marked(erased, **links[erased]), kin.bug(other, **links[other]))
+    snapshot = upload()
+    work()
+    assert MARKER in get_issue(ONE).signature.model_dump_json()
+    erasure.erase_report(kin.key(erased), actor="ana")
+    traces.assert_gone(MARKER)
+    work()
+    issue = get_issue(kin.key(other))
+    assert (issue.key, issue.title, issue.reports) == (ONE, "Ledger sync stalls", [kin.key(other)])
+    assert get_revisions(ONE)[0].signature == issue.signature
+    assert (samples.matched(snapshot), count_issues()) == ([ONE], 1)
+
+
+def test_a_match_that_a_clone_supports_as_well_is_left_standing(work):
+    learn(kin.bug(1), kin.bug(2, clones=1, comments=[MARKER]))
+    upload()
+    work()
+    found = list(MatchRow.objects.values())
+    erasure.erase_report(TWO, actor="ana")
+    work()
+    assert list(MatchRow.objects.values()) == found != []
+    traces.assert_gone(MARKER)
+
+
+def test_a_near_miss_stops_quoting_the_report(work):
+    def forbidden(account):
+        return f'ledgers.quorum.example is forbidden: User "system:serviceaccount:openshift-ledger:{account}" cannot list'
+
+    learn(kin.bug(1, message=forbidden(MARKER)))
+    snapshot = samples.upload(samples.log(forbidden("till")))
+    work()
+    assert MARKER in get_result(snapshot).near_misses[0].conditions[0].model_dump_json()
+    erasure.erase_report(ONE, actor="ana")
+    assert get_result(snapshot).near_misses == []
+    traces.assert_gone(MARKER)
+
+
+def test_a_scan_in_flight_records_nothing_of_the_report(work, monkeypatch):
+    learn(marked())
+    snapshot, summaries = upload(), analysis._summaries
+    monkeypatch.setattr(analysis, "_summaries", lambda kept: erasure.erase_report(ONE, actor="ana") and summaries(kept))
+    work()
+    assert (get_snapshot(snapshot).status, samples.matched(snapshot)) == ("done", [])
+    traces.assert_gone(MARKER)
+
+
+def test_only_an_import_that_was_asked_for_afterwards_brings_it_back(work, monkeypatch):
+    monkeypatch.setattr(uploads, "LARGE_EXPORT_BYTES", 10)
+    learn(marked(), {"key": "OCPBUGS-9", "fields": {"summary": [MARKER]}}, name=f"{MARKER}.json")
+    work()
+    learn(marked(), kin.bug(3), name=f"{MARKER}.json")
+    reports.erase_report(ONE, actor="ana")
+    work()
+    tasks.tick()
+    assert [row.key for row in ReportRow.objects.all()] == [kin.key(3)]
+    erasure.erase_report(kin.key(3), actor="ana")
+    traces.assert_gone(MARKER)
+    learn(marked())
+    work()
+    assert (MARKER in get_issue(ONE).title, search.search(MARKER).total, replay.differences()) == (True, 1, [])
+
+
+def test_a_sync_does_not_bring_it_back(signed_in, work, monkeypatch):
+    admin = signed_in("admin")
+    monkeypatch.setenv(fakes.VARIABLE, fakes.TOKEN)
+    with fakes.JiraCloud() as site:
+        site.add(2)
+        url = admin.post("/api/v1/trackers", site.settings(), "application/json")["Location"]
+        tasks.tick()
+        work()
+        first, second = ReportRow.objects.order_by("key").values_list("key", flat=True)
+        erasure.erase_report(first, actor="ana")
+        site.change(1, title=f"Now about {MARKER}")
+        site.change(2, title="The ledger is mended")
+        admin.post(f"{url}/sync", {"everything": True}, "application/json")
+        tasks.tick()
+        work()
+    assert (get_issue(first).title, get_issue(second).title) == ("Erased", "The ledger is mended")
+
+
+@pytest.mark.parametrize("asked", [index.searcher, index.discard_if_erased], ids=["searched", "idle"])
+def test_another_host_drops_its_index(kb, settings, tmp_path, asked):
+    learn(marked(), kin.bug(3, "Glaciers melt", kin.GLACIER))
+    index.searcher()
+    theirs, settings.SEARCH_INDEX = settings.SEARCH_INDEX, tmp_path / "ours"
+    segments = set(theirs.glob("*.store"))
+    erasure.erase_report(ONE, actor="ana")
+    settings.SEARCH_INDEX = theirs
+    assert "index" in traces.kept(MARKER)
+    asked()
+    assert (traces.kept(MARKER), segments & set(theirs.glob("*"))) == (set(), set())
+
+
+@pytest.mark.one_database
+@pytest.mark.parametrize("seed", range(3))
+def test_a_replay_is_equal_whatever_came_before_and_after(kb, seed):
+    draw, keys = random.Random(seed), [kin.key(number) for number in range(1, 5)]
+
+    def bug(number):
+        links = {draw.choice(["clones", "duplicates"]): draw.choice([0, *{1, 2, 3, 4} - {number}])}
+        return marked(**links) if number == 1 else kin.bug(number, message=draw.choice([kin.GLACIER, ""]), **links)
+
+    def add_workaround(key):
+        known = [{"text": workaround.text} for workaround in get_issue(key).workarounds]
+        samples.edit(key, workarounds=[*known, {"text": f"Wait {draw.random()} s."}])
+
+    steps = [
+        lambda key: learn(bug(keys.index(key) + 1)),
+        lambda key: merge_issues(key, into=draw.choice(keys), actor="ana"),
+        lambda key: split_issue(key, [key], actor="ana"),
+        lambda key: reports.erase_report(key, actor="ana"),
+        add_workaround,
+    ]
+    learn(*map(bug, range(1, 5)))
+    for _ in range(20):
+        with suppress(Refused):
+            draw.choice(steps)(draw.choice(keys))
+    assert replay.differences() == []
+    erasure.erase_report(ONE, actor="ana")
+    traces.assert_gone(MARKER)
+
+
+def test_the_command_asks_first_and_erases_all_or_nothing(kb):
+    learn(marked())
+    snapshot = samples.upload(samples.log(MARKER))
+    both = ["erase", "--report", ONE, "--snapshot", str(snapshot)]
+    assert CliRunner().invoke(main, both, input="n\n").exit_code == 1
+    unknown = CliRunner().invoke(main, [*both, "--report", "BZ-404", "--yes"])
+    assert (unknown.exit_code, unknown.stderr) == (2, "Error: There is no report BZ-404.\n")
+    assert (get_snapshot(snapshot).status, get_issue(ONE).reports) == ("queued", [ONE])
+    assert CliRunner().invoke(main, [*both, "--yes"]).stdout == f"Erased snapshot {snapshot}.\nErased report {ONE}.\n"
+    traces.assert_gone(MARKER)
