@@ -1,0 +1,47 @@
+import re
+from functools import partial
+
+from playwright.sync_api import expect
+
+from tests.accounts.provider import Provider
+from tests.support import servers
+
+
+def test_an_admin_hands_out_access_and_a_newcomer_signs_in_through_the_provider(serve, visit, monkeypatch):
+    with Provider() as provider:
+        variables = provider.variables() | {"no_proxy": "127.0.0.1"}
+        monkeypatch.setattr(servers, "environment", partial(servers.environment, **variables))
+        server = serve("--no-starter-pack")
+        page = visit(server, tolerating=re.compile("status of 40[39]"))
+        page.on("dialog", lambda dialog: dialog.accept())
+
+        page.goto("/settings/tokens")
+        page.get_by_label("New token").fill("nightly")
+        page.get_by_role("button", name="Create token").click()
+        expect(page.locator("pre[data-copy] .copy")).to_be_visible()
+        server.token = page.locator("pre[data-copy]").text_content().removesuffix("Copy")
+        assert server.get("/api/v1/me")["name"] == "nightly"
+        page.get_by_role("button", name="Revoke nightly").click()
+        expect(page.get_by_role("row", name="nightly")).to_contain_text("Revoked")
+        assert server.request("GET", "/api/v1/me")[0] == 401
+
+        page.goto("/settings/users/admin")
+        page.get_by_role("button", name="Deactivate").click()
+        expect(page.get_by_role("alert")).to_contain_text("the last active admin")
+
+        admins_cookies = page.context.cookies()
+        page.context.clear_cookies()
+        page.goto("/snapshots")
+        page.get_by_role("link", name="Use single sign-on").click()
+        expect(page.get_by_role("alert")).to_contain_text("Ask an admin")
+
+        page.context.add_cookies(admins_cookies)
+        page.goto("/settings/users/ana")
+        page.get_by_role("button", name="Activate").click()
+        expect(page.get_by_text("ana is an active viewer.")).to_be_visible()
+
+        page.context.clear_cookies()
+        page.goto("/snapshots")
+        page.get_by_role("link", name="Use single sign-on").click()
+        page.wait_for_url("/snapshots")
+        expect(page.locator(".menu summary")).to_have_text("ana")
