@@ -1,0 +1,118 @@
+"""An outsider asks everything, before and after restricted snapshots arrive, and gets the same answers."""
+
+import json
+import re
+from uuid import uuid4
+
+import pytest
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from api import urls
+from tests.groups.calls import confirm, read, upload
+from tests.snapshots import gathers
+from tests.support import kin, samples
+from tests.ui import site
+
+MARKER = "zircon"
+CLUSTER = f"{MARKER}-cluster"
+SIGNATURE = {"strong_when": {"text": f"failed: {kin.GLACIER}"}}
+UNSAVED = {"issue": site.ISSUE, "signature": SIGNATURE}
+FORM = {"issue": site.ISSUE, "key": site.ISSUE, "title": "Ledger", "signature": json.dumps(SIGNATURE)}
+TRIALS = {
+    "/api/v1/draft/check": UNSAVED,
+    "/api/v1/draft/backtest": UNSAVED | {"seconds": 30},
+    "/api/v1/match": {"text": f"{samples.LEDGER} {MARKER}"},
+    "/api/v1/search": {"q": samples.LEDGER},
+    "/draft/check": FORM,
+    "/draft/backtest": FORM,
+    "/match": {"text": f"{samples.LEDGER} {MARKER}"},
+}
+SEARCHES = [
+    *(f"{list}?{query}" for list in ("/snapshots", "/api/v1/snapshots") for query in (f"case={MARKER}", "group=vault")),
+    *(f"{search}?q={text}" for search in ("/issues", "/api/v1/issues") for text in (MARKER, "ledger")),
+    f"/api/v1/snapshots?cluster={CLUSTER}",
+    f"/api/v1/snapshots?issue={site.ISSUE}",
+    f"/api/v1/clusters/{CLUSTER}",
+    f"/clusters/{CLUSTER}",
+]
+QUERY = {"path": gathers.LOG, "line": 2, "q": "ledger", "to": "4.8.2", "at": "2100-01-01", "issue": site.ISSUE}
+# Each write gets a body that a member could send.
+BODIES = {"case": {"case": "1"}, "restriction": {"group": "other"}, "feedback": {"decision": "confirmed"}}
+CHANGING = re.compile(r'name="csrfmiddlewaretoken" value="\w+"|name="at"[^>]*>')
+
+
+def routes(snapshot):
+    """The name and address of every route of the pages and the API, with this snapshot wherever one can be named."""
+    yield from site.addresses(id=snapshot)
+    values = site.FIXED | {"id": snapshot, "name": "outsider"}
+    for route in (route for area in urls.AREAS for route in area.urlpatterns):
+        noun = "risks" if route.name == "risk" else None
+        arguments = {
+            name: 1 if converter.regex == "[0-9]+" else values[noun or name]
+            for name, converter in route.pattern.converters.items()
+        }
+        path = reverse(f"api:{route.name}", kwargs=arguments)
+        query = QUERY | {"snapshot": snapshot} if f"snapshots/{snapshot}" in path or route.name == "draft" else {}
+        yield route.name, f"{path}?{urlencode(query)}"
+
+
+def answer(response, snapshot):
+    body = b"".join(response.streaming_content) if response.streaming else response.content
+    return response.status_code, response.get("ETag"), CHANGING.sub("", body.decode()).replace(snapshot, "ID")
+
+
+def about(client, snapshot):
+    """What every method gets from each route that names the snapshot."""
+    answers = {}
+    for name, url in routes(snapshot):
+        for method in ("GET", "POST", "PUT", "DELETE") if snapshot in url else ():
+            body = BODIES.get(name, {})
+            if url.startswith("/api/") or method != "POST":
+                response = client.generic(method, url, json.dumps(body), "application/json")
+            else:
+                response = client.post(url, body | {"group": ""})
+            answers[method, url.replace(snapshot, "ID")] = answer(response, snapshot)
+    return answers
+
+
+def everything(client, seen, secret):
+    answers = {url: answer(client.get(url), secret) for url in [*(url for _, url in routes(seen)), *SEARCHES]}
+    for url, body in TRIALS.items():
+        is_json = {"content_type": "application/json"} if url.startswith("/api/") else {}
+        answers[url] = answer(client.post(url, body, **is_json), secret)
+        assert answers[url][0] == 200, answers[url]
+    return answers | about(client, secret)
+
+
+@pytest.mark.one_database
+def test_an_outsider_cannot_tell_that_restricted_snapshots_exist(person, work):
+    member, outsider = person("member", "vault"), person("outsider", "other")
+    for name, data in site.knowledge("today").items():
+        samples.learn(data, name)
+    seen = upload(outsider, site.must_gather("today"), "seen.tar")
+    work()
+    confirm(outsider, seen, site.ISSUE)
+    work()
+    before = everything(outsider, seen, str(uuid4()))
+
+    restricted = {"group": "vault", "case": MARKER}
+    secret = upload(member, site.must_gather(MARKER), f"{MARKER}.tar", **restricted)
+    upload(member, site.must_gather("today"), f"{MARKER}-twin.tar", **restricted)
+    upload(member, samples.gather(CLUSTER, f"{samples.TURBINE} {MARKER}"), f"{MARKER}-own.tar", **restricted)
+    work()
+    confirm(member, secret, site.ISSUE, MARKER)
+    work()
+    upload(member, samples.log(MARKER), f"{MARKER}-queued.log", **restricted)
+
+    after = everything(outsider, seen, secret)
+    assert {asked: got for asked, got in after.items() if got != before[asked]} == {}
+    # Only what was typed comes back.
+    assert all(MARKER in str(asked) or asked in TRIALS for asked, got in after.items() if MARKER in got[2])
+
+    # The same addresses do lead somewhere for a member.
+    refused = {url for (method, url), got in about(outsider, secret).items() if method == "GET" and got[0] == 404}
+    opened = [url for url in refused if "snapshots/ID" in url or "draft" in url]
+    assert len(opened) > 25
+    assert [url for url in opened if member.get(url.replace("ID", secret)).status_code != 200] == []
+    assert read(member, f"issues/{site.ISSUE}/record")["feedback"][0]["reason"] == MARKER
