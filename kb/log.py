@@ -1,6 +1,6 @@
 """Appending to the event log, and reading it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -17,6 +17,7 @@ ADVISORY_LOCK = int.from_bytes(b"precdent")
 TAKE_LOCK = "SELECT set_config('idle_in_transaction_session_timeout', %s, true), pg_advisory_xact_lock(%s)"
 
 request_id: ContextVar[str] = ContextVar("request_id", default="")
+_conditions: ContextVar[list[Callable[[], None]] | None] = ContextVar("conditions", default=None)
 _writing: ContextVar[bool] = ContextVar("writing", default=False)
 
 
@@ -28,6 +29,16 @@ def caused_by(identifier: str) -> Iterator[None]:
         yield
     finally:
         request_id.reset(token)
+
+
+@contextmanager
+def provided(check: Callable[[], None]) -> Iterator[None]:
+    """Run `check` as soon as the code inside first holds the writer's lock. It raises to stop the write."""
+    token = _conditions.set([check])
+    try:
+        yield
+    finally:
+        _conditions.reset(token)
 
 
 @contextmanager
@@ -48,6 +59,8 @@ def writing(*, may_idle: bool = False) -> Iterator[None]:
                 cursor.execute(TAKE_LOCK, ["0" if may_idle else f"{settings.JOB_LEASE_SECONDS}s", ADVISORY_LOCK])
         token = _writing.set(True)
         try:
+            if unchecked := _conditions.get():
+                unchecked.pop()()
             yield
         finally:
             _writing.reset(token)

@@ -107,6 +107,25 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="KeyedRequest",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        help_text="A keyed hash of the caller and the key.",
+                        max_length=64,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("fingerprint", models.CharField(help_text="A keyed hash of the request.", max_length=64)),
+                ("request_id", models.CharField(max_length=64)),
+                ("is_done", models.BooleanField(default=False)),
+                ("answer", models.BinaryField(default=b"", help_text="Encrypted. None after an erasure.", null=True)),
+                ("expires_at", models.DateTimeField(db_index=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="KinRow",
             fields=[
                 ("id", models.CharField(max_length=420, primary_key=True, serialize=False)),

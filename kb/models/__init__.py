@@ -2,6 +2,7 @@ from kb.models.accounts import PasswordAttempt, Role, SignInLink, Token, User
 from kb.models.erasures import ErasureRow
 from kb.models.feeds import FeedRow
 from kb.models.groups import Group
+from kb.models.idempotency import KeyedRequest
 from kb.models.jobs import Job, LooseFile
 from kb.models.lineage import LineageRow
 from kb.models.log import Content, Event, Follower
@@ -23,6 +24,7 @@ __all__ = [
     "Group",
     "IssueRow",
     "Job",
+    "KeyedRequest",
     "KinRow",
     "LineageRow",
     "LooseFile",
