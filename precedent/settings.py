@@ -57,6 +57,7 @@ MAX_REPORT_BYTES = _number("PRECEDENT_MAX_REPORT_MB", 512) << 20
 UPLOAD_EXPIRY_SECONDS = _number("PRECEDENT_UPLOAD_EXPIRY_SECONDS", 24 * 3600)
 ANALYSIS_MEMORY_BYTES = _number("PRECEDENT_ANALYSIS_MEMORY_MB", 4096) << 20
 ANALYSIS_SECONDS = _number("PRECEDENT_ANALYSIS_SECONDS", 3600)
+REQUESTS_PER_MINUTE = _number("PRECEDENT_REQUESTS_PER_MINUTE", 3000)
 MAX_WAITING = _number("PRECEDENT_MAX_WAITING", 4 if TEAM else 24)
 JOB_LEASE_SECONDS = _number("PRECEDENT_JOB_LEASE_SECONDS", 60)
 SNAPSHOT_RETENTION_DAYS = _days("PRECEDENT_SNAPSHOT_RETENTION_DAYS")
@@ -122,6 +123,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "rest_framework",
     "drf_spectacular",
+    "drf_spectacular_sidecar",
     "kb",
     "ui",
 ]
@@ -132,6 +134,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "precedent.admission.Admission",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "precedent.middleware.read_as_caller",
