@@ -4,13 +4,15 @@ import logging
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from uuid import UUID
 
+from django.db import Error as DatabaseError
 from django.db import connection
 
 from ingest.jobs.lease import shutting_down
 from ingest.webhooks.sending import send
+from kb import outages
 from kb.webhooks import follower, queue
 
 POLL_SECONDS = 1
@@ -53,6 +55,11 @@ def _serve(webhook: UUID) -> None:
 def _surviving() -> Iterator[None]:
     try:
         yield
-    except Exception:
-        logger.exception("Sending webhooks failed, and will be tried again.")
+    except Exception as error:
         connection.close()
+        if cause := outages.cause_of(error):
+            logger.warning("Webhooks are waiting. %s", cause)
+            with suppress(DatabaseError):
+                outages.wait_for_database()
+        else:
+            logger.exception("Sending webhooks failed, and will be tried again.")

@@ -25,6 +25,8 @@ from kb.webhooks.records import Attempt
 from matcher.redaction import redact
 
 SECONDS = 15.0
+ACTORS = ("uploaded_by", "actor")
+"""These hold no credential, but `token:NAME` looks like one."""
 
 logger = logging.getLogger(__name__)
 
@@ -87,7 +89,7 @@ def _body_of(delivery: Delivery) -> bytes:
 
 def _redacted(value: Any) -> Any:
     if isinstance(value, dict):
-        return {name: _redacted(item) for name, item in value.items()}
+        return {name: item if name in ACTORS else _redacted(item) for name, item in value.items()}
     if isinstance(value, list):
         return [_redacted(item) for item in value]
     return redact(value) if isinstance(value, str) else value

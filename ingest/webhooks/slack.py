@@ -42,7 +42,8 @@ def _wording(message: Message) -> tuple[str, list[list[str]]]:
 
 
 def _snapshot(snapshot: SnapshotBrief) -> list[str]:
-    facts = [snapshot.version, snapshot.case and f"case {snapshot.case}", f"uploaded by {snapshot.uploaded_by}"]
+    uploader = snapshot.uploaded_by.replace("token:", "the token ")
+    facts = [snapshot.version, snapshot.case and f"case {snapshot.case}", f"uploaded by {uploader}"]
     trouble = snapshot.error or (" ".join(["Partly read.", *snapshot.warnings]) if snapshot.status == "partial" else "")
     return [" · ".join(filter(None, [snapshot.name, *facts])), trouble]
 

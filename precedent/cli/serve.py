@@ -1,6 +1,8 @@
+import os
 import socket
 
 import click
+from django.conf import settings
 from filelock import FileLock, Timeout
 
 from precedent import environment
@@ -28,6 +30,8 @@ def command(port: int, no_starter_pack: bool) -> None:
         user = laptop_admin()
         address = f"http://{HOST}:{listener.getsockname()[1]}"
         environment.address_file().write_text(address)
+        if not os.environ.get("PRECEDENT_URL"):
+            settings.PUBLIC_URL = address
         greeting = (
             f"Precedent is at {address}, with its data in {environment.data_folder()}\n"
             f"Sign in with this link, which works once: {address}{accounts.create_link(user)}"

@@ -2,15 +2,17 @@
 
 import json
 import re
+from functools import partial
 
 from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 from ingest.uploads import LARGE_EXPORT_BYTES
-from tests.support import samples
+from tests.support import samples, servers
 from tests.support.services import wait_for
 from tests.trackers.fakes import JiraCloud
 from tests.ui import site
+from tests.webhooks.receiver import Receiver
 
 # The second pass runs only the rules whose outcome a theme or a width can change.
 LOOKS = ["color-contrast", "link-in-text-block", "scrollable-region-focusable", "link-name", "button-name", "label"]
@@ -28,19 +30,21 @@ GRAVE_FINDINGS = """async (options) => {
 }"""
 
 
-def stock(server, tracker):
+def stock(server, tracker, receiver):
     """Returns the values that the routes take."""
     server.token = server.run("token", "create", "ops", "--role", "admin")
     for name, data in site.knowledge(LONG).items():
         server.upload("/api/v1/reports", name, data)
     _, job = server.upload("/api/v1/reports", "large.yaml", samples.pack("KB-large") + b"#\n" * LARGE_EXPORT_BYTES)
     _, added = server.request("POST", "/api/v1/trackers", json.dumps(tracker.settings(token_variable="")))
+    receiver.answers = [500]
+    _, webhook = server.request("POST", "/api/v1/webhooks", json.dumps({"name": LONG[:100], "url": receiver.url}))
     wait_for(lambda: server.get(f"/api/v1/jobs/{job['id']}")["status"] == "done")
     for name in ("earlier.tar", f"{LONG}.tar"):
         snapshot = server.analysed(server.upload("/api/v1/snapshots", name, site.must_gather(LONG))[1]["id"])
     feedback = f"/api/v1/snapshots/{snapshot['id']}/matches/{site.ISSUE}/feedback"
     assert server.request("PUT", feedback, json.dumps({"decision": "confirmed", "reason": LONG}))[0] < 300
-    return {"id": snapshot["id"], "import": job["id"], "trackers": added["id"]}
+    return {"id": snapshot["id"], "import": job["id"], "trackers": added["id"], "webhook": webhook["id"]}
 
 
 def faults_of(page):
@@ -54,10 +58,11 @@ def faults_of(page):
             yield f"{needed} px wide in a window of {width}, see {page.evaluate(STICKING_OUT)}"
 
 
-def test_every_page_is_accessible_in_both_themes_keeps_to_the_policy_and_fits_a_phone(serve, visit):
-    server = serve()
-    with JiraCloud() as tracker:
-        values = stock(server, tracker)
+def test_every_page_is_accessible_in_both_themes_keeps_to_the_policy_and_fits_a_phone(serve, visit, monkeypatch):
+    with JiraCloud() as tracker, Receiver() as receiver:
+        monkeypatch.setattr(servers, "environment", partial(servers.environment, PRECEDENT_WEBHOOK_HOSTS=receiver.host))
+        server = serve()
+        values = stock(server, tracker, receiver)
         page = visit(server, tolerating=re.compile("status of 404"))
         page.add_init_script(AXE_SCRIPT)
         faults = {}

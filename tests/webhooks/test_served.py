@@ -21,5 +21,7 @@ def test_a_laptop_tells_of_an_analysis_and_a_retroactive_match_and_logs_no_secre
     wait_for(lambda: len(receiver.received) == 2)
     analysis, found = (Verifier(added["secret"]).verify(one.body, one.headers) for one in receiver.received)
     assert (analysis["type"], found["type"], found["data"]["retroactive"]) == ("analysis.finished", "match.found", True)
+    assert analysis["data"]["url"].startswith(f"{server.url}/snapshots/")
+    assert analysis["data"]["snapshot"]["uploaded_by"] == "token:ops"
     logged = server.log.read_text()
     assert (added["id"] in logged, PATH in logged, added["secret"] in logged) == (True, False, False)
