@@ -15,7 +15,6 @@ from kb import accounts
 from kb.accounts import records
 from kb.accounts.records import TokenRecord, UserRecord
 from kb.accounts.tokens import DEFAULT_DAYS, MOST_DAYS, get_token
-from kb.errors import Invalid
 from kb.models import Role, Token
 from kb.models.accounts import TokenStatus
 from matcher.model import Model
@@ -83,7 +82,7 @@ def me(request: Request) -> Response:
 def users(request: Request) -> Response:
     """Users by name. A new one gets in by a sign-in link. For admins."""
     if request.method != "POST":
-        filters = {"name": http.text(request, "name"), "role": _choice(request, "role", Role.values)}
+        filters = {"name": http.text(request, "name"), "role": http.text(request, "role")}
         return paging.paged(request, partial(records.list_users, **filters))
     asked = http.body(request, NewUser)
     added = accounts.create_user(asked.name, asked.role, actor=caller(request).actor)
@@ -126,7 +125,7 @@ def link(request: Request, name: str) -> Response:
 def tokens(request: Request) -> Response:
     """Tokens, newest first. For admins."""
     if request.method != "POST":
-        return paging.paged(request, partial(records.list_tokens, status=_choice(request, "status", STATUSES)))
+        return paging.paged(request, partial(records.list_tokens, status=http.text(request, "status")))
     asked = http.body(request, NewToken)
     secret = accounts.create_token(asked.name, asked.role, asked.expires_in_days, actor=caller(request).actor)
     made = CreatedToken(**dict(records.token_record(accounts.find_token(secret))), secret=secret)
@@ -143,12 +142,6 @@ def token(request: Request, id: int) -> Response:
         return http.respond(records.token_record(get_token(id)))
     accounts.revoke_token(id, actor=caller(request).actor)
     return Response(status=204)
-
-
-def _choice(request: Request, name: str, choices: list[str]) -> str:
-    if (value := http.text(request, name)) and value not in choices:
-        raise Invalid(f"`{name}` must be one of {', '.join(choices)}.")
-    return value
 
 
 urlpatterns = [

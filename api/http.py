@@ -1,7 +1,7 @@
 """Reading requests and writing responses. Text from a request is cleaned here."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from django.core.files.uploadedfile import UploadedFile
@@ -13,7 +13,6 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.utils.urls import replace_query_param
 
-from api.shapes import Page
 from kb.errors import Invalid
 from kb.text import clean, clean_json
 
@@ -22,7 +21,6 @@ Body = TypeVar("Body", bound=BaseModel)
 TRUTHS = {"": None, "true": True, "1": True, "false": False, "0": False}
 DEFAULT_LIMIT = 100
 MAX_LIMIT = 1000
-MAX_OFFSET = 10**9
 
 
 def limit_parameter(default: int) -> OpenApiParameter:
@@ -30,7 +28,6 @@ def limit_parameter(default: int) -> OpenApiParameter:
 
 
 LIMIT = limit_parameter(DEFAULT_LIMIT)
-PAGING = [LIMIT, OpenApiParameter("offset", {"type": "integer", "minimum": 0, "maximum": MAX_OFFSET})]
 
 
 def body(request: Request, shape: type[Body]) -> Body:
@@ -46,11 +43,17 @@ def body(request: Request, shape: type[Body]) -> Body:
         raise Invalid(f"The body is not valid JSON: {error}.") from error
 
 
+def uploaded_files(request: Request) -> "list[UploadedFile[Any]]":
+    if not (files := request.FILES.getlist("file")):
+        raise Invalid("Send a file in the multipart field `file`, as `curl -F file=@PATH` does.")
+    return list(files)
+
+
 def uploaded_file(request: Request) -> "UploadedFile[Any]":
-    files: list[UploadedFile[Any]] = request.FILES.getlist("file")
-    if len(files) != 1:
-        raise Invalid("Send one file in the multipart field `file`, as `curl -F file=@PATH` does.")
-    return files[0]
+    first, *others = uploaded_files(request)
+    if others:
+        raise Invalid("Send only one file in the multipart field `file`.")
+    return first
 
 
 def form(request: Request, shape: type[Serializer[None]]) -> dict[str, str]:
@@ -66,7 +69,10 @@ def text(request: Request, name: str) -> str:
 
 
 def number(request: Request, name: str, default: int, allowed: range) -> int:
-    digits = text(request, name) or str(default)
+    return whole_number(text(request, name) or str(default), name, allowed)
+
+
+def whole_number(digits: str, name: str, allowed: range) -> int:
     if not (digits.isascii() and digits.isdecimal() and len(digits) < 20 and int(digits) in allowed):
         raise Invalid(f"`{name}` must be a whole number from {allowed[0]} to {allowed[-1]}.")
     return int(digits)
@@ -89,27 +95,12 @@ def chosen(request: Request, name: str) -> list[str]:
     return [clean(value) for value in request.query_params.getlist(name) if value]
 
 
-def offset_of(request: Request) -> int:
-    return number(request, "offset", 0, range(MAX_OFFSET + 1))
-
-
 def limit_of(request: Request, default: int = DEFAULT_LIMIT) -> int:
     return number(request, "limit", default, range(1, MAX_LIMIT + 1))
 
 
 def respond(shape: BaseModel, status: int = 200, location: str | None = None) -> Response:
     return Response(shape.model_dump(mode="json"), status, headers={"Location": location} if location else None)
-
-
-def paged(request: Request, fetch: Callable[..., Sequence[BaseModel]]) -> Response:
-    """One page of a query that takes `offset` and `limit`."""
-    offset, limit = offset_of(request), limit_of(request)
-    items = fetch(offset=offset, limit=limit + 1)
-    return page(items[:limit], link(request, "offset", offset + limit) if len(items) > limit else None)
-
-
-def page(items: Sequence[BaseModel], next_url: str | None = None) -> Response:
-    return respond(Page[Any](results=list(items), next=next_url))
 
 
 def link(request: Request, name: str, value: int | str) -> str:

@@ -10,21 +10,24 @@ from api.access import caller
 from ingest.imports import rederive
 from ingest.uploads import upload_reports
 from kb.commands.editing import edit_issue
-from kb.queries.issues import get_history, get_issues, get_revisions, list_flagged
+from kb.errors import Invalid
+from kb.queries.issues import get_history, get_issue, get_issues, get_reports, get_revisions, list_flagged
 from kb.records import JobRecord, Rederived
 from kb.search import get_issue_or_risk
 
 
 @extend_schema(
     operation_id="import_reports",
-    request=shapes.FileForm,
+    request=shapes.ReportsForm,
     responses={200: shapes.ImportedIssues, 201: shapes.ImportedIssues, 202: JobRecord},
 )
 @api_view(["POST"])
 @parser_classes([MultiPartParser])
 def reports(request: Request) -> Response:
     """Import a report, an export, a pack or a feed: 201, or 200 if nothing changed. Over 1 MB, 202 and a job."""
-    outcome = upload_reports(http.uploaded_file(request), actor=caller(request).actor)
+    files = http.uploaded_files(request)
+    http.form(request, shapes.ReportsForm)
+    outcome = upload_reports(*files, actor=caller(request).actor)
     if isinstance(outcome, JobRecord):
         return http.respond(outcome, 202, location=f"/api/v1/jobs/{outcome.id}")
     imported = shapes.ImportedIssues(issues=get_issues(outcome.keys), feeds=outcome.feeds, errors=outcome.errors)
@@ -49,7 +52,17 @@ def issue(request: Request, key: str) -> Response:
     if request.method != "PATCH":
         return http.respond(get_issue_or_risk(key))
     patch = http.body(request, shapes.IssuePatch)
-    return http.respond(edit_issue(key, patch, expected_version=patch.version, actor=caller(request).actor))
+    if patch.version is None and "If-Match" not in request.headers:
+        raise Invalid("Give the issue's `version` as it was read, or its ETag in If-Match.")
+    version = get_issue(key).version if patch.version is None else patch.version
+    return http.respond(edit_issue(key, patch, expected_version=version, actor=caller(request).actor))
+
+
+@extend_schema(operation_id="list_reports", parameters=paging.PARAMETERS, responses=shapes.ReportPage)
+@api_view(["GET"])
+def sources(request: Request, key: str) -> Response:
+    """The reports that feed the issue, by key, each with what was derived from it alone."""
+    return paging.whole(request, get_reports(key), lambda record: [record.derived.key])
 
 
 @extend_schema(operation_id="get_history", parameters=paging.PARAMETERS, responses=shapes.HistoryPage)
@@ -84,6 +97,7 @@ urlpatterns = [
     path("api/v1/reports", reports, name="reports"),
     path("api/v1/issues", issues, name="issues"),
     path("api/v1/issues/<str:key>", issue, name="issue"),
+    path("api/v1/issues/<str:key>/reports", sources, name="issue-reports"),
     path("api/v1/issues/<str:key>/history", history, name="history"),
     path("api/v1/issues/<str:key>/revisions", revisions, name="revisions"),
     path("api/v1/issues/<str:key>/rederive", rederivation, name="rederive"),

@@ -7,7 +7,7 @@ from rest_framework import serializers
 
 from kb.commands.editing import IssueEdit
 from kb.feeds import FeedChange, RiskRecord
-from kb.records import EventRecord, HistoryEntry, IssueRecord, JobRecord, Revision, SnapshotRecord
+from kb.records import EventRecord, HistoryEntry, IssueRecord, JobRecord, ReportRecord, Revision, SnapshotRecord
 from matcher.model import Model
 from matcher.results import Decision, Examined, Gap, Match, Problem
 
@@ -24,6 +24,10 @@ class IssuePage(Page[IssueRecord]):
 
 
 class IssueOrRisk(RootModel[IssueRecord | RiskRecord]):
+    pass
+
+
+class ReportPage(Page[ReportRecord]):
     pass
 
 
@@ -75,7 +79,7 @@ class ImportedIssues(Model):
 
 
 class IssuePatch(IssueEdit):
-    version: int = Field(description="The issue's `version` when it was read.")
+    version: int | None = Field(None, description="The issue's when it was read. Required without If-Match.")
 
 
 class NewFeedback(Model):
@@ -88,13 +92,17 @@ class PastedText(Model):
     version: str | None = None
 
 
-class FileForm(serializers.Serializer[None]):
-    """Describes a multipart form in the schema, which pydantic cannot."""
+# Pydantic cannot describe a multipart form.
+class ReportsForm(serializers.Serializer[None]):
+    file = serializers.ListField(child=serializers.FileField(), min_length=1, help_text="Several are one upload.")
 
+
+class SnapshotForm(serializers.Serializer[None]):
     file = serializers.FileField()
-
-
-class SnapshotForm(FileForm):
-    version = serializers.CharField(required=False, help_text="The cluster's, for a snapshot that does not say.")
-    case = serializers.CharField(required=False, help_text="The support case's number.")
-    group = serializers.CharField(required=False, help_text="The name of one of your groups, to restrict it to.")
+    version = serializers.CharField(
+        required=False, allow_blank=True, help_text="The cluster's, for a snapshot that does not say."
+    )
+    case = serializers.CharField(required=False, allow_blank=True, help_text="The support case's number.")
+    group = serializers.CharField(
+        required=False, allow_blank=True, help_text="The name of one of your groups, to restrict it to."
+    )

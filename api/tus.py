@@ -12,6 +12,7 @@ from django.utils.http import http_date
 from rest_framework.exceptions import APIException
 from rest_framework.request import Request
 
+from api import http
 from ingest.resumable.transfers import Checksum, Read, UploadRecord
 from kb.errors import Invalid
 
@@ -70,10 +71,7 @@ def state(upload: UploadRecord, metadata: dict[str, str] | None = None) -> dict[
 
 
 def byte_count(request: Request, header: str, default: str = "") -> int:
-    digits = request.headers.get(header) or default
-    if not (digits.isascii() and digits.isdecimal() and len(digits) < 30):
-        raise Invalid(f"The header `{header}` must give a whole number of bytes.")
-    return int(digits)
+    return http.whole_number(request.headers.get(header) or default, header, range(2**63))
 
 
 def metadata(request: Request) -> dict[str, str]:

@@ -1,12 +1,14 @@
 """Each module of views lists its own routes."""
 
 from django.urls import path, re_path
+from django.views.generic import TemplateView
 from drf_spectacular.renderers import OpenApiJsonRenderer, OpenApiJsonRenderer2, OpenApiYamlRenderer
 from drf_spectacular.views import SpectacularAPIView
 
 from api import (
     accounts,
     activity,
+    conventions,
     editing,
     erasure,
     evidence,
@@ -28,6 +30,7 @@ from api import (
     uploads,
     webhooks,
 )
+from api.schema import Remembered
 
 app_name = "api"
 
@@ -55,10 +58,14 @@ AREAS = (
     webhooks,
 )
 
-schema = SpectacularAPIView.as_view(renderer_classes=[OpenApiJsonRenderer2, OpenApiJsonRenderer, OpenApiYamlRenderer])
+schema = SpectacularAPIView.as_view(
+    generator_class=Remembered, renderer_classes=[OpenApiJsonRenderer2, OpenApiJsonRenderer, OpenApiYamlRenderer]
+)
+docs = TemplateView.as_view(template_name="api/docs.html")
 
 urlpatterns = [
-    *(route for area in AREAS for route in area.urlpatterns),
+    *(conventions.follow(route) for area in AREAS for route in area.urlpatterns),
     path("api/v1/schema", schema, name="schema"),
+    path("api/v1/docs", docs, name="docs"),
     re_path(r"^api(?:/|$)", problems.no_such_route),
 ]

@@ -188,7 +188,11 @@ REST_FRAMEWORK = {
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Precedent",
-    "DESCRIPTION": "Known OpenShift and Kubernetes issues, and their matches in cluster snapshots.",
+    "DESCRIPTION": (
+        "Known OpenShift and Kubernetes issues, and their matches in cluster snapshots.\n\n"
+        "Send `Authorization: Bearer TOKEN`. `POST /api/v1/snapshots?wait=120` gives a file's matches in one call. "
+        "Follow a list's `next` until it is null. Errors are RFC 9457 problems."
+    ),
     "VERSION": "1",
     "OAS_VERSION": "3.1.0",
     "SCHEMA_PATH_PREFIX": "/api/v1",

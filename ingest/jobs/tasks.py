@@ -15,7 +15,7 @@ from ingest.jobs import analysts, rematch, review, runner
 from ingest.jobs.lease import HEARTBEAT_SECONDS
 from ingest.resumable import assembly
 from ingest.webhooks import courier
-from kb import jobs, outages, trackers
+from kb import idempotency, jobs, outages, trackers
 
 MAX_WAKES = 32
 logger = logging.getLogger(__name__)
@@ -49,6 +49,7 @@ def tick() -> None:
         _wake_for_due_jobs,
         review.follow,
         assembly.expire,
+        idempotency.expire,
         erasure.follow,
     ]
     with _unless_outage(), ExitStack() as stack:

@@ -16,10 +16,10 @@ from pydantic_core import to_json
 
 from kb import log, projections
 from kb.backup.layout import FORMAT, MANIFEST, Manifest, file_member, name_of, table_member
-from kb.models import Piece, SnapshotRow, Transfer
+from kb.models import KeyedRequest, PasswordAttempt, Piece, SnapshotRow, Transfer
 
-LEFT_OUT = (*projections.TABLES, Transfer, Piece)
-"""A restore replays the log, and an upload in flight is sent again."""
+LEFT_OUT = (*projections.TABLES, PasswordAttempt, Transfer, Piece, KeyedRequest)
+"""A restore replays the log, and an upload or a request in flight is sent again."""
 
 
 def write(output: IO[bytes]) -> Manifest:

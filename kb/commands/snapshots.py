@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from uuid import UUID
 
-from kb import cases, content, events, groups, log, visibility
+from kb import cases, content, events, groups, idempotency, log, visibility
 from kb.library import Signatures
 from kb.models import Content, Event, IssueRow, MatchRow, SnapshotRow
 from kb.queries.snapshots import Checks, Upload
@@ -36,6 +36,7 @@ def set_case(snapshot: UUID, text: str, *, actor: str, keeping: bool = False) ->
         if not numbers:
             earlier = Event.objects.filter(stream=stream, type=events.CaseSet.__name__)
             content.erase(event.payload["case_ref"] for event in earlier)
+            idempotency.forget_answers()
         ref = content.put_guessable(stream, numbers) if numbers else ""
         log.append(events.CaseSet(snapshot=snapshot, case_ref=ref), actor=actor)
 

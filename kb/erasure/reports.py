@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import Any
 
-from kb import content, events, log
+from kb import content, events, idempotency, log
 from kb.commands.families import regroup
 from kb.commands.issues import report_owner, revising
 from kb.composition import among, keys_of
@@ -39,6 +39,7 @@ def erase_reports(keys: Iterable[str], *, actor: str, by_age: bool = False) -> N
         if erased:
             erase_findings(lost, actor=actor)
             _forget_complaints(erased, fed)
+            idempotency.forget_answers()
 
 
 def _erase(report: ReportRow, change: events.ReportErased, actor: str) -> Revisions:

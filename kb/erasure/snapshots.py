@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from kb import content, events, log, rematches, visibility
+from kb import content, events, idempotency, log, rematches, visibility
 from kb.models import ErasureRow, Job
 
 
@@ -16,5 +16,6 @@ def erase_snapshot(snapshot: UUID, *, actor: str, by_age: bool = False) -> Erasu
         # A running analysis loses its lease with its job, and so records nothing.
         Job.objects.filter(subject=str(snapshot)).delete()
         rematches.forget_cause(snapshot)
+        idempotency.forget_answers()
         event = log.append(events.SnapshotErased(snapshot=snapshot, by_age=by_age), actor=actor)
         return ErasureRow.objects.get(position=event.position)

@@ -97,7 +97,10 @@ def test_an_edit_needs_the_current_version(api):
     patch = {"version": api.get(url).json()["version"], "title": "Nul \x00 and \ud800"}
     assert api.patch(url, patch, JSON).json()["title"] == "Nul \ufffd and \ufffd"
     assert api.patch(url, patch | {"title": "Another"}, JSON).status_code == 409
-    assert problem(api.patch(url, {"title": "No version"}, JSON)) == (400, "version: Field required.")
+    assert problem(api.patch(url, {"title": "No version"}, JSON)) == (
+        400,
+        "Give the issue's `version` as it was read, or its ETag in If-Match.",
+    )
     assert walk(api, url + "/history")[0]["actor"] == "token:engineer"
 
 

@@ -1,0 +1,94 @@
+"""A POST that is sent again with the same `Idempotency-Key` gets its first answer, and takes effect only once."""
+
+import hashlib
+import json
+import re
+from base64 import urlsafe_b64encode
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from cryptography.fernet import Fernet, InvalidToken
+from django.http import HttpResponse
+from django.utils.crypto import salted_hmac
+from rest_framework.exceptions import APIException
+from rest_framework.request import Request
+
+from api import waiting
+from api.access import caller
+from api.problems import Unfinished
+from kb import idempotency
+from kb.errors import Conflict, Invalid
+from kb.models import KeyedRequest
+
+HEADER = "Idempotency-Key"
+REPLAYED = "Idempotent-Replayed"
+PATTERN = "^[!-~]{1,255}$"
+PATIENCE_SECONDS = 120
+SLOWEST_BYTES_A_SECOND = 5 << 20
+
+
+class KeyReused(APIException):
+    status_code = 422
+    default_detail = f"This {HEADER} was used for a different request. Give each request a key of its own."
+
+
+def once(request: Request, answer: Callable[[], HttpResponse]) -> HttpResponse:
+    """Only a success is kept, so a request that was refused or failed can be tried again under its key."""
+    if not re.fullmatch(PATTERN, key := request.headers[HEADER]):
+        raise Invalid(f"`{HEADER}` must be 1 to 255 visible ASCII characters, such as a UUID.")
+    who = caller(request)
+    id, fingerprint = _hashed("id", type(who).__name__, who.pk, key), _hashed("request", key, *_substance(request))
+    # The server stores neither the key nor the token, so only the caller can have the answer read.
+    cipher = Fernet(urlsafe_b64encode(_hashed("answer", key, _token(request))))
+    size = sum(file.size for file in request.FILES.values()) if _is_form(request) else 0
+    patience = timedelta(seconds=PATIENCE_SECONDS + waiting.seconds_of(request) + size / SLOWEST_BYTES_A_SECOND)
+    if earlier := idempotency.claim(id.hex(), fingerprint.hex(), patience):
+        return _replay(earlier, fingerprint.hex(), cipher)
+    response = None
+    try:
+        response = answer()
+        return response
+    finally:
+        if response is not None and response.status_code < 300:
+            kept = [response.status_code, dict(response.items()), response.content.decode()]
+            idempotency.keep(id.hex(), cipher.encrypt(json.dumps(kept).encode()))
+        else:
+            idempotency.release(id.hex())
+
+
+def _replay(earlier: KeyedRequest, fingerprint: str, cipher: Fernet) -> HttpResponse:
+    if earlier.fingerprint != fingerprint:
+        raise KeyReused
+    if not earlier.is_done:
+        raise Unfinished(f"A request with this {HEADER} is still under way. Ask again for its answer.")
+    try:
+        status, headers, body = json.loads(cipher.decrypt(bytes(earlier.answer or b"")))
+    except InvalidToken:
+        raise Conflict("This request was carried out already. An erasure has since removed its answer.") from None
+    return HttpResponse(body, status=status, headers=headers | {REPLAYED: "true"})
+
+
+def _substance(request: Request) -> list[Any]:
+    """What makes two requests the same. A form's boundary differs each time that it is sent."""
+    tus = sorted((name, value) for name, value in request.headers.items() if name.startswith("Upload-"))
+    said: list[Any] = [request.path, sorted(request.query_params.lists()), tus]
+    if not _is_form(request):
+        return [*said, hashlib.sha256(request.body).hexdigest()]
+    for name, files in sorted(request.FILES.lists()):
+        for file in files:
+            said += [name, file.name, hashlib.file_digest(file.file, "sha256").hexdigest()]
+            file.seek(0)
+    return [*said, sorted(request.POST.lists())]
+
+
+def _is_form(request: Request) -> bool:
+    return request.content_type.lower().startswith("multipart/")
+
+
+def _token(request: Request) -> str:
+    return request.headers.get("Authorization", "").rpartition(" ")[2]
+
+
+def _hashed(purpose: str, *parts: object) -> bytes:
+    return salted_hmac(f"idempotency {purpose}", json.dumps(parts), algorithm="sha256").digest()
