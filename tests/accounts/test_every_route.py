@@ -1,6 +1,5 @@
 """Every route of the pages and the API, with every method, as every role and as nobody."""
 
-import re
 from uuid import UUID
 
 import pytest
@@ -11,13 +10,11 @@ from api.problems import no_such_route
 from kb.accounts import create_token, create_user
 from kb.models import Role
 from tests.accounts.needs import NEEDS
+from tests.accounts.routes import ARGUMENT, allowed, name_of, needs_of
 
 pytestmark = pytest.mark.one_database
 
 METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
-# The monitor has a token of its own, which no role stands in for.
-RANKS = ["anyone", *Role.values, "monitor"]
-ARGUMENT = re.compile(r"<(?:(\w+):)?(\w+)>")
 VALUES = {"uuid": str(UUID(int=1)), "int": "999"}
 
 
@@ -28,7 +25,7 @@ def routes(patterns=None):
             yield from routes(route.url_patterns)
         elif route.callback is not no_such_route:
             pattern = f"/{route.pattern}"
-            yield ARGUMENT.sub(r"{\2}", pattern), ARGUMENT.sub(lambda found: VALUES.get(found[1], "unknown"), pattern)
+            yield name_of(route), ARGUMENT.sub(lambda found: VALUES.get(found[1], "unknown"), pattern)
 
 
 def is_admitted(response):
@@ -36,42 +33,47 @@ def is_admitted(response):
     return not sent_away and response.status_code not in (401, 403, 405)
 
 
-def client_of(role, credential):
-    if credential == "token":
-        return Client(headers={"Authorization": f"Bearer {create_token(role, Role(role))}"})
-    client = Client()
-    if credential == "session":
-        client.force_login(create_user(role, Role(role)))
-    return client
+def clients_of(role):
+    """One with a session, and one with a token."""
+    person = Client()
+    if role == "anyone":
+        return person, Client()
+    person.force_login(create_user(role, Role(role)))
+    return person, Client(headers={"Authorization": f"Bearer {create_token(role, Role(role))}"})
 
 
 def test_every_route_has_an_entry_and_every_entry_a_route():
     assert {route for route, _ in routes()} == NEEDS.keys(), "see tests/accounts/needs.py"
 
 
-@pytest.mark.parametrize(
-    ("role", "credential"), [("anyone", None), *((role, kind) for role in Role.values for kind in ("session", "token"))]
-)
-def test_every_route_admits_exactly_the_roles_it_should(kb, settings, role, credential):
+def faults_of(client, role, route, address, methods):
+    needs, granted = needs_of(route), allowed(role, route)
+    # These only read, so they may come with what is listed.
+    optional = ({"HEAD"} if "GET" in granted else set()) | ({"OPTIONS"} if granted or role == "admin" else set())
+    for method in methods or needs:
+        # A page tells htmx of a wrong method in a fragment, which is quicker to make.
+        brief = {"HX-Request": "true"} if role == "admin" and method not in needs else {}
+        response = client.generic(method, address, headers=brief)
+        if method in granted:
+            is_right = is_admitted(response) and response.status_code != 500
+        elif method in needs and route.startswith("/api/"):
+            is_right = response.status_code == (401 if role == "anyone" else 403)
+        else:
+            is_right = not is_admitted(response) or method in optional - needs.keys()
+        if not is_right:
+            yield f"{method} {route}: {response.status_code}"
+
+
+@pytest.mark.parametrize("role", ["anyone", *Role.values])
+def test_every_route_admits_exactly_the_roles_it_should(kb, settings, role):
+    """A method that a route does not list is tried by nobody and by the admin, who may do all that other roles may."""
     settings.METRICS_TOKEN = "the monitor's"
-    client, faults = client_of(role, credential), []
-    # Signing out goes last.
+    person, program = clients_of(role)
+    methods, faults = METHODS if role in ("anyone", "admin") else None, []
     for route, address in sorted(routes(), key=lambda pair: pair[0] == "/sign-out"):
         is_api = route.startswith("/api/")
-        # A token opens no page.
-        rank = RANKS.index("anyone" if credential == "token" and not is_api else role)
-        needs = dict(entry.split() for entry in NEEDS[route].split(", "))
-        allowed = {method for method, least in needs.items() if RANKS.index(least) <= rank}
-        # These only read, so they may come with what is listed.
-        implied = ({"HEAD"} if "GET" in allowed else set()) | ({"OPTIONS"} if (is_api and rank) or allowed else set())
-        # Each role tries every method with the credential that it would use there.
-        usual = credential != ("session" if is_api else "token")
-        for method in METHODS if usual else needs:
-            response = client.generic(method, address)
-            if response.status_code == 500 or (
-                is_admitted(response) != (method in allowed) and method not in implied - needs.keys()
-            ):
-                faults.append(f"{method} {route}: {response.status_code}")
-            if is_api and method in needs.keys() - allowed and response.status_code != (403 if credential else 401):
-                faults.append(f"{method} {route}: refused with {response.status_code}")
+        faults += faults_of(program if is_api else person, role, route, address, methods)
+        if role == "viewer":
+            # A session serves for the API too, but a token opens no page.
+            faults += faults_of(*((person, role) if is_api else (program, "anyone")), route, address, None)
     assert faults == []

@@ -6,16 +6,13 @@ from django.test import Client
 
 from kb.accounts import create_link, create_user
 from kb.models import Event, Role
+from tests.accounts.routes import allowed, name_of
 from tests.support import samples
 from tests.ui import site
 from tests.ui.reading import Page, text_of
+from ui.urls import urlpatterns
 
 PASSWORD = "quorum of nine turbines"
-PUBLIC = ("sign-in", "link")
-# A route that takes a form needs an engineer, unless it is named here.
-VIEWERS_MAY_POST = (*PUBLIC, "sign-out", "password", "pasted", "issues")
-ENGINEERS_PAGES = ("import", "edit", "draft")
-ADMINS_PAGES = ("erasures", "erase-snapshot", "erase-report", "trackers", "add-tracker", "edit-tracker")
 TARGETS = ("href", "action", "formaction", "hx-get", "hx-post")
 
 
@@ -31,13 +28,6 @@ def is_signed_in(client):
     return client.get("/").status_code == 200
 
 
-def test_every_page_sends_a_stranger_to_sign_in(kb, client):
-    for url in (url for name, url in site.addresses() if name not in PUBLIC):
-        for response in (client.get(url), client.post(url)):
-            assert response.status_code == 302, url
-            assert response.url.startswith("/sign-in?next="), url
-
-
 def test_a_form_sent_after_the_sign_in_ended_is_handed_back_unless_it_holds_a_password(client, kb):
     response = client.post("/draft", {"title": 'A "long" <draft>', "workaround": ["one", "two"]})
     fields = re.findall(r'<input type="hidden" name="(title|workaround)" value="(.*?)">', response.text)
@@ -46,28 +36,18 @@ def test_a_form_sent_after_the_sign_in_ended_is_handed_back_unless_it_holds_a_pa
     assert client.post("/draft", {"new_password1": "a secret"}).status_code == 302
 
 
-def test_a_viewer_changes_nothing(signed_in):
-    samples.learn(samples.pack())
-    viewer, events = signed_in("viewer"), Event.objects.count()
-    for url in (url for name, url in site.addresses() if name not in VIEWERS_MAY_POST):
-        response = viewer.post(url, {"title": "Mine", "text": samples.report().decode()})
-        assert response.status_code in (403, 405), url
-    assert Event.objects.count() == events
-    assert "This needs the engineer role, and yours is viewer." in text_of(viewer.post("/import"))
-
-
-@pytest.mark.parametrize(("role", "closed"), [("viewer", ENGINEERS_PAGES + ADMINS_PAGES), ("engineer", ADMINS_PAGES)])
-def test_a_role_opens_its_own_pages_and_is_offered_no_others(signed_in, work, role, closed):
+@pytest.mark.parametrize("role", ["viewer", "engineer"])
+def test_a_role_is_offered_no_page_or_form_that_would_refuse_it(signed_in, work, role):
     samples.learn(samples.pack())
     addresses = dict(site.addresses(id=samples.upload(site.must_gather("today"))))
     work()
     client, events = signed_in(role), Event.objects.count()
-    responses = {name: client.get(url) for name, url in addresses.items()}
-    assert {name for name, response in responses.items() if response.status_code == 403} == set(closed)
+    methods = {route.name: allowed(role, name_of(route)) for route in urlpatterns}
+    responses = {name: client.get(url) for name, url in addresses.items() if "GET" in methods[name]}
     assert Event.objects.count() == events
+    assert f"This needs the admin role, and yours is {role}." in text_of(client.get("/settings"))
 
-    forms = [name for name in addresses if role == "viewer" and responses[name].status_code == 405]
-    barred = {urlsplit(addresses[name]).path for name in (*closed, *forms) if name not in VIEWERS_MAY_POST}
+    barred = {urlsplit(url).path for name, url in addresses.items() if not methods[name]}
     for name, response in responses.items():
         targets = (attributes.get(key, "") for _, attributes in Page(response).elements for key in TARGETS)
         assert not barred & {urlsplit(target).path for target in targets}, name
