@@ -6,12 +6,13 @@ from uuid import UUID
 from ingest.browsing import paths
 from ingest.browsing.stored import kept_name, opened
 from ingest.browsing.viewer import window
-from ingest.evidence import LARGEST_FILE, documents_in, place_in, redacted
+from ingest.evidence import LARGEST_FILE, documents_in, place_in
 from ingest.snapshots.kept import KeptCopy
 from ingest.snapshots.layout import Role, locate
 from kb.errors import Invalid, NotFound
 from kb.queries.snapshots import get_result, get_snapshot
 from kb.records import SnapshotRecord
+from kb.text import clean_json
 from matcher.documents import AlertFile, LogChunk, ObjectFile, Origin
 from matcher.drafting import Proposal, from_alert, from_log, from_object
 from matcher.drafting.particulars import is_platform, names_in
@@ -21,6 +22,7 @@ from matcher.patterns.expressions import readable
 from matcher.redaction import excerpt
 from matcher.results import Evidence, Problem
 from matcher.scan.locate import Locator
+from matcher.scrubbing import redacted
 from matcher.signatures import Signature
 from matcher.versions import Version
 
@@ -31,6 +33,7 @@ NOTHING = (
     "No signature could be drafted, because nothing there is both searched by a scan and the same in another cluster. "
     "Choose a line with a message or a field's value, or write the signature yourself."
 )
+SHARED = "This snapshot is restricted, but everyone can read an issue. Check the title, signature and examples first."
 ONLY_POSSIBLE = "So it is under possible_when. Add what names the cause before you make it strong_when."
 
 
@@ -69,9 +72,11 @@ def draft_issue(*, snapshot: str = "", path: str = "", line: str = "", problem: 
     record = get_snapshot(pk)
     with opened(kept_name(pk)) as copy:
         if problem:
-            return _from_problem(record, copy, _problem(pk, problem))
-        evidence = _line(copy, path, int(line))
-        return _draft(record, evidence, _proposal(copy, evidence) if evidence.text.strip() else None)
+            draft = _from_problem(record, copy, _problem(pk, problem))
+        else:
+            evidence = _line(copy, path, int(line))
+            draft = _draft(record, evidence, _proposal(copy, evidence) if evidence.text.strip() else None)
+    return draft.model_copy(update={"notes": [SHARED, *draft.notes]}) if record.group else draft
 
 
 def _problem(snapshot: UUID, key: str) -> Problem:
@@ -158,7 +163,7 @@ def _from_objects(file: ObjectFile, evidence: Evidence, names: set[str]) -> Prop
     # The reader redacts what only the lines around it show to be a credential.
     lines[-1:] = lines[-1:] if evidence.kind else [evidence.text]
     return from_object(
-        obj, redacted(readable(obj)), lines=lines, said=evidence.text if evidence.kind else "", names=names
+        obj, redacted(clean_json(readable(obj))), lines=lines, said=evidence.text if evidence.kind else "", names=names
     )
 
 

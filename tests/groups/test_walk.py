@@ -36,7 +36,12 @@ SEARCHES = [
     f"/api/v1/clusters/{CLUSTER}",
     f"/clusters/{CLUSTER}",
 ]
-QUERY = {"path": gathers.LOG, "line": 2, "q": "ledger", "to": "4.8.2", "at": "2100-01-01", "issue": site.ISSUE}
+QUERIES = {
+    "draft": {"snapshot": "ID", "path": gathers.LOG, "line": 2},
+    "snapshots/<uuid:id>/lines": {"path": gathers.LOG},
+    "snapshots/<uuid:id>/past": {"at": "2100-01-01"},
+    "snapshots/<uuid:id>/search": {"q": "ledger"},
+}
 # Each write gets a body that a member could send.
 BODIES = {"case": {"case": "1"}, "restriction": {"group": "other"}, "feedback": {"decision": "confirmed"}}
 CHANGING = re.compile(r'name="csrfmiddlewaretoken" value="\w+"|name="at"[^>]*>')
@@ -53,8 +58,8 @@ def routes(snapshot):
             for name, converter in route.pattern.converters.items()
         }
         path = reverse(f"api:{route.name}", kwargs=arguments)
-        query = QUERY | {"snapshot": snapshot} if f"snapshots/{snapshot}" in path or route.name == "draft" else {}
-        yield route.name, f"{path}?{urlencode(query)}"
+        query = urlencode(QUERIES.get(str(route.pattern).removeprefix("api/v1/"), {}))
+        yield route.name, f"{path}?{query.replace('ID', snapshot)}"
 
 
 def answer(response, snapshot):
@@ -72,12 +77,13 @@ def about(client, snapshot):
                 response = client.generic(method, url, json.dumps(body), "application/json")
             else:
                 response = client.post(url, body | {"group": ""})
-            answers[method, url.replace(snapshot, "ID")] = answer(response, snapshot)
+            answers[f"{method} {url.replace(snapshot, 'ID')}"] = answer(response, snapshot)
     return answers
 
 
 def everything(client, seen, secret):
     answers = {url: answer(client.get(url), secret) for url in [*(url for _, url in routes(seen)), *SEARCHES]}
+    assert [url for url, got in answers.items() if got[0] in (400, 429) and "vault" not in url] == []
     for url, body in TRIALS.items():
         is_json = {"content_type": "application/json"} if url.startswith("/api/") else {}
         answers[url] = answer(client.post(url, body, **is_json), secret)
@@ -108,11 +114,13 @@ def test_an_outsider_cannot_tell_that_restricted_snapshots_exist(person, work):
     after = everything(outsider, seen, secret)
     assert {asked: got for asked, got in after.items() if got != before[asked]} == {}
     # Only what was typed comes back.
-    assert all(MARKER in str(asked) or asked in TRIALS for asked, got in after.items() if MARKER in got[2])
+    assert all(MARKER in asked or asked in TRIALS for asked, got in after.items() if MARKER in got[2])
 
     # The same addresses do lead somewhere for a member.
-    refused = {url for (method, url), got in about(outsider, secret).items() if method == "GET" and got[0] == 404}
+    refused = [asked.removeprefix("GET ") for asked, got in after.items() if asked[:4] == "GET " and got[0] == 404]
     opened = [url for url in refused if "snapshots/ID" in url or "draft" in url]
     assert len(opened) > 25
     assert [url for url in opened if member.get(url.replace("ID", secret)).status_code != 200] == []
+    draft = read(member, f"draft?{urlencode(QUERIES['draft'] | {'snapshot': secret})}")
+    assert draft["notes"][0].startswith("This snapshot is restricted")
     assert read(member, f"issues/{site.ISSUE}/record")["feedback"][0]["reason"] == MARKER
