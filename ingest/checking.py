@@ -12,7 +12,8 @@ from matcher.model import Model
 from matcher.redaction import redact
 from matcher.signatures import Signature
 
-SECRET = "This looks like a credential, which everyone who reads the issue would see."
+SECRET = "This looks like a credential, and will be saved as [redacted]."
+SECRET_IN_SIGNATURE = "This looks like a credential. In a condition, everyone who reads the issue would see it."
 
 
 class Remark(Model):
@@ -86,4 +87,6 @@ def _secrets(edit: IssueEdit) -> Iterator[Remark]:
 
 def _secret_lines(field: str, text: str) -> list[Remark]:
     lines = enumerate(text.split("\n"), 1)
-    return [Remark(field=field, line=number, message=SECRET) for number, line in lines if redact(line) != line][:20]
+    return [
+        Remark(field=field, line=number, message=SECRET_IN_SIGNATURE) for number, line in lines if redact(line) != line
+    ][:20]

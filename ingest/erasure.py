@@ -15,10 +15,11 @@ from django.utils import timezone
 from filelock import FileLock, Timeout
 
 from ingest.jobs import leftovers
+from ingest.resumable import pieces
 from kb import log, visibility
 from kb.erasure import database, reports, snapshots
 from kb.erasure.records import FOLLOWER, ErasureRecord, get_retention, records_of, unfinished
-from kb.models import ReportRow
+from kb.models import ReportRow, Transfer
 from kb.search import index
 
 ACTOR = "precedent"
@@ -70,6 +71,8 @@ def finish(*, patience: float = -1) -> bool:
         try:
             for snapshot in filter(None, (tombstone.snapshot for tombstone in tombstones)):
                 _delete_folder(f"snapshots/{snapshot}")
+                for upload in Transfer.objects.filter(snapshot=snapshot):
+                    pieces.remove(upload.id)
             leftovers.sweep()
             index.discard_if_erased()
             if not database.wipe_free_space():

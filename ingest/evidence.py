@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from typing import IO, Any
+from typing import IO
 
 from ingest.snapshots.documents import documents
 from ingest.snapshots.errors import Losses, Unreadable, refusal
@@ -10,12 +10,12 @@ from ingest.snapshots.kept import KeptCopy
 from ingest.snapshots.layout import Place, locate, unplaced
 from ingest.snapshots.limits import DEFAULT_LIMITS, MIB, in_units
 from ingest.snapshots.stream import Stream
-from kb.text import clean
+from kb.text import clean_json
 from matcher.documents import AlertFile, Document, Json, ObjectFile
 from matcher.objects import text_at
 from matcher.patterns.expressions import readable
-from matcher.redaction import MARK, redact
 from matcher.results import Evidence
+from matcher.scrubbing import redacted
 from matcher.signatures import Example
 
 MOST_REPEATS = 100
@@ -64,7 +64,7 @@ def _originals(evidence: list[Evidence], open_kept: Callable[[], IO[bytes]]) -> 
             alerts += [a.labels for a in firing if ("Alert", a.labels.get("namespace", ""), a.name) in wanted]
     if len(json.dumps([objects, alerts], default=str)) > LARGEST_OBJECTS:
         raise Unreadable(f"they are larger than {in_units(LARGEST_OBJECTS)}")
-    return [redacted(readable(obj)) for obj in objects], [redacted(labels) for labels in alerts]
+    return [redacted(clean_json(readable(obj))) for obj in objects], [redacted(clean_json(one)) for one in alerts]
 
 
 def _identity(obj: Json) -> tuple[str, str, str]:
@@ -90,28 +90,3 @@ def place_in(copy: KeptCopy, path: str) -> Place:
 
 def documents_in(copy: KeptCopy, path: str) -> Iterator[Document]:
     return documents(place_in(copy, path), Stream(copy.text(path)), DEFAULT_LIMITS, Losses())
-
-
-def redacted(value: Any, name: str = "") -> Any:
-    """A copy without credentials. In an object, what marks a value as one is often outside it: `name`."""
-    if isinstance(value, dict):
-        if value.get("kind") == "Secret":
-            value = value | {part: _blanked(value[part]) for part in ("data", "stringData") if part in value}
-        return {
-            redact(clean(key)): redacted(item, text_at(value, "name") if key == "value" else key)
-            for key, item in value.items()
-            if key != LAST_APPLIED
-        }
-    if isinstance(value, list):
-        # A command's arguments name the value that follows them.
-        flags = [
-            item if isinstance(item, str) and item.startswith("--") and "=" not in item else name for item in value
-        ]
-        return [redacted(item, flag) for item, flag in zip(value, [name, *flags], strict=False)]
-    if str(value).lower() not in ("", "true", "false", "none") and MARK in redact(f'{name}="x"'):
-        return MARK
-    return redact(clean(value)) if isinstance(value, str) else value
-
-
-def _blanked(data: object) -> object:
-    return dict.fromkeys(data, MARK) if isinstance(data, dict) else MARK

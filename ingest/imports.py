@@ -27,7 +27,7 @@ from kb.feeds import FeedChange
 from kb.models import ReportRow
 from kb.queries.issues import find_row, get_row, homes_of, unattached_reports
 from kb.records import Rederived
-from matcher.examples import faults_of
+from matcher.examples import faults_of, storable
 from matcher.issues import Issue
 from matcher.reports import Report
 
@@ -81,7 +81,7 @@ class Batch:
             elif entry.signature and not entry.signature.is_empty and (faults := faults_of(entry.signature)):
                 self.errors += [f"{entry.source}: {entry.key}: {fault}" for fault in faults]
             else:
-                self.pack_issues[entry.key] = entry
+                self.pack_issues[entry.key] = storable(entry)
 
     def _take_feed(self, given: Given | ReportError) -> bool:
         if isinstance(given, ReportError) or not (data := given.packed_bytes()):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from matcher.examples import storable
 from matcher.issues import Fix, Issue, Workaround
 from matcher.model import Model
 from matcher.resemblance import ALIKE, overlap, words_of
@@ -28,7 +29,8 @@ class IssueEdit(Model):
 
 
 def changes_to(issue: Issue, edit: IssueEdit) -> dict[str, Any]:
-    """The fields in which the edit differs from the issue."""
+    """The fields in which the edit differs from the issue, once it is without credentials."""
+    edit = storable(edit)
     texts = {name: getattr(edit, name) for name in ("title", "description", "product", "component")}
     wanted = {name: text.strip() for name, text in texts.items() if text not in (None, getattr(issue, name))}
     if "product" in wanted:

@@ -7,6 +7,7 @@ from matcher.issues import Issue
 from matcher.library import Library
 from matcher.results import Result, Snapshot
 from matcher.scan import Scan
+from matcher.scrubbing import Curated, redacted, scrubbed
 from matcher.signatures import AllOf, AnyOf, Condition, Example, NoneOf, Signature
 
 _WORDING = {"strong": "a strong match", "possible": "a possible match", "match": "a match", "none": "no match"}
@@ -62,3 +63,21 @@ def _scan(library: Library, example: Example) -> Result:
         alerts = [Alert(labels.get("alertname", ""), "firing", labels) for labels in example.alerts]
         scan.feed(AlertFile("example", alerts))
     return scan.finish(Snapshot(kind="example"))
+
+
+def storable(curated: Curated) -> Curated:
+    """An issue or an edit, without credentials.
+
+    Conditions stay as they are written, or they would match something else. So does an example that one needs.
+    """
+    curated = scrubbed(curated)
+    if not (signature := getattr(curated, "signature", None)):
+        return curated
+    examples = [_storable_example(example, signature) for example in signature.examples]
+    return curated.model_copy(update={"signature": signature.model_copy(update={"examples": examples})})
+
+
+def _storable_example(example: Example, signature: Signature) -> Example:
+    objects = {"objects": redacted(example.objects), "alerts": redacted(example.alerts)}
+    clean = scrubbed(example).model_copy(update=objects)
+    return example if clean == example or faults_of(signature.model_copy(update={"examples": [clean]})) else clean

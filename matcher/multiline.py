@@ -14,7 +14,7 @@ KEY_REACH = 1 << 15
 """How far a line of a private key may be from its markers."""
 NESTED_REACH = 3 << 19
 """How far a Secret's value may be from its kind: Kubernetes allows 1 MiB, which base64 makes a third longer."""
-FOLD_REACH = 200
+FOLD_REACH = 2000
 """How much is read on either side of a fold."""
 
 _STAMP = (
@@ -68,14 +68,25 @@ def _body_length(lines: Iterable[bytes]) -> int:
 
 
 def folded_length(above: bytes, line: bytes) -> int:
-    """YAML folds a message at any space, even after `Bearer`. How much of the line belongs to what `above` began."""
+    """YAML folds a message at any space, even after `Bearer`. How much of the line is of a secret begun `above`."""
     if not (margin := _CONTINUATION.match(line)):
         return 0
-    before, rest = above.removesuffix(b"\\").decode("latin-1"), line[margin.end() :][:FOLD_REACH].decode("latin-1")
+    before, rest = _unfolded(above).decode("latin-1"), line[margin.end() :][:FOLD_REACH].decode("latin-1")
     joined = redact(f"{before} {rest}")
     if joined.endswith((rest, redact(rest))):
         return 0
     return margin.end() + next(at for at in range(len(rest) + 1) if joined.endswith(rest[at:]))
+
+
+def _unfolded(text: bytes) -> bytes:
+    """The last line, joined to those that it continues."""
+    parts = []
+    for line in reversed(text.split(b"\n")):
+        margin = _CONTINUATION.match(line)
+        parts.append(line[margin.end() if margin else 0 :].removesuffix(b"\\"))
+        if not margin:
+            break
+    return b" ".join(reversed(parts))
 
 
 @dataclass(slots=True)

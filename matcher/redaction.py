@@ -4,20 +4,29 @@ import base64
 import binascii
 import re
 from functools import lru_cache
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_plus
 
 MARK = "[redacted]"
 EXCERPT = 2000
+MOST_LAYERS = 3
+"""Of URL encoding, which a redirect adds to an address that has some already."""
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
-_QUOTE = r"""(?:\\{0,7}["']|%22|&quot;)"""
+# Inside single quotes, YAML doubles them.
+_QUOTE = r"""(?:''(?=\w)|\\{0,7}["']|%22|&quot;)"""
 _SECRET_NAME = (
     r"(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pwd|pass)|token|credentials?|(?<![a-z])auth|cookie"
     r"|(?:client|api|app|shared|webhook|session|cookie|jwt|oauth|signing)[_.-]?secret|(?-i:_SECRET)"
     r"|(?:api|access|secret|private|account|encryption|license|client)[_.-]?key(?:[_.-]?data)?"
     r"|\.dockerconfigjson|\.dockercfg|tls\.key)"
 )
-_QUOTED_VALUE = r"""(?<=")(?:[^"\\\n]|\\(?!\\*"))++|(?<=')[^'\n]++"""
+_IN_DOUBLE, _IN_SINGLE = r"""(?:[^"\\\n]|\\(?!\\*"))++""", r"[^'\n]++"
+# A value goes on over indented lines if its quote closes on one of them.
+_QUOTED_VALUE = (
+    rf"""(?<="){_IN_DOUBLE}(?:(?:\n {_IN_DOUBLE}){{1,25}}+(?=\\*"))?"""
+    rf"|(?<='){_IN_SINGLE}(?:(?:\n {_IN_SINGLE}){{1,25}}+(?='))?"
+    r"""|(?<=%22)(?:(?!%22)[^\s"'&])++"""
+)
 _BARE_VALUE = r"""(?:(?!%22|%26|&quot;)[^\s"'\\&])++"""
 
 # Each pattern's `secret` group is removed wherever it occurs. To save time, it is tried only on text with its cue.
@@ -34,7 +43,7 @@ _ALWAYS = [
         ("%40", r"(?i)%3A%2F%2F[^\s%]{0,200}+%3A(?P<secret>\S{1,300}?)%40"),
         (
             "bearer basic",
-            r"(?i)\b(?:bearer|basic)(?: +|%20|\+)"
+            r"(?i)(?:\b|(?<=%[23][02AD]))(?:bearer|basic)(?: +|%20|\+)"
             r"(?P<secret>(?=[\w.~+/=%-]{0,60}(?:[\d=]|(?-i:[a-z][A-Z])))[\w.~+/=%-]{8,}+)",
         ),
         (
@@ -74,7 +83,7 @@ _SECRET_YAML = re.compile(
 _NAMED = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"{_SECRET_NAME}(?P<joint>{_QUOTE}?(?: ?[:=]|%3[AD])(?:[ \t]|%20)*+{_QUOTE}?)"
+        rf"{_SECRET_NAME}(?P<joint>{_QUOTE}?(?: ?[:=]|(?:%20|\+)?%3[AD]\+?)(?:[ \t]|%20)*+{_QUOTE}?)"
         rf"(?P<secret>{_QUOTED_VALUE}|{_BARE_VALUE})",
         rf"(?<![\w-])--[\w-]{{0,40}}{_SECRET_NAME}(?P<joint> +{_QUOTE}?)(?P<secret>{_QUOTED_VALUE}|{_BARE_VALUE})",
         # A container's environment variable, in YAML, JSON or Go's own printing.
@@ -85,14 +94,21 @@ _NAMED = [
 _NAME_CUES = ("pass", "pwd", "token", "credential", "auth", "cookie", "secret", "key", "dockerc")
 _ENDS_AS_SECRET = re.compile(rf"{_SECRET_NAME}\Z", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"(?i)(?:true|false|null|nil|none|\*+|[|>]-?)[,.;)}]*$|[<{\[,-]|\$[({A-Z]|/\w+/|\w+://")
-_ENCODED = re.compile(
-    r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{20,}+={0,2}|(?<![\w.~+-])(?:[\w.~+-]*+%[0-9A-F]{2}){4,}+[\w.~+-]*+"
+_BASE64 = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{20,}+={0,2}")
+_WRAPPED_BASE64 = re.compile(
+    r"(?<![A-Za-z0-9+/])(?:[A-Za-z0-9+/]{64}(?:[A-Za-z0-9+/]{12})?\r?\n *+)++[A-Za-z0-9+/]*+={0,2}"
 )
+_URL_ENCODED = re.compile(r"(?<![\w.~+/-])(?:[\w.~+/-]*+%[0-9A-Fa-f]{2})++[\w.~+/-]*+")
 _USER_AND_PASSWORD = re.compile(r"[\w.@|+-]{2,100}:[!-~]{6,}\n?")
 
 
 def redact(text: str) -> str:
-    return _ENCODED.sub(_hide_encoded, _redact_plain(text))
+    text = _redact_plain(text)
+    if "%" in text:
+        text = _URL_ENCODED.sub(_hide_url_encoded, text)
+    if "\n" in text:
+        text = _WRAPPED_BASE64.sub(lambda found: MARK if _hides_a_secret("".join(found[0].split())) else found[0], text)
+    return _BASE64.sub(_hide_base64, text)
 
 
 def excerpt(text: str) -> str:
@@ -145,16 +161,30 @@ def _is_prose(found: re.Match[str]) -> bool:
     return in_sentence or found["secret"].endswith(":") or bool(re.match(r" [\w\"\\]", after))
 
 
-def _hide_encoded(found: re.Match[str]) -> str:
+def _hide_url_encoded(found: re.Match[str]) -> str:
     text = found[0]
-    if "%" in text:
-        decoded = unquote(text)
-        return text if _redact_plain(decoded) == decoded else MARK
+    for _ in range(MOST_LAYERS):
+        readings = {unquote(text), unquote_plus(text)}
+        if any(_BASE64.sub(_hide_base64, _redact_plain(reading)) != reading for reading in readings):
+            return MARK
+        if "%" not in (text := unquote(text)):
+            break
+    return found[0]
+
+
+def _hide_base64(found: re.Match[str]) -> str:
+    hides = _hides_a_secret(found[0])
+    return MARK if hides or (hides is None and _looks_like_key_material(found[0])) else found[0]
+
+
+def _hides_a_secret(encoded: str) -> bool | None:
+    """None unless it is the base64 of ASCII text."""
+    encoded = encoded.rstrip("=")
     try:
-        decoded = base64.b64decode(text.rstrip("=")[: len(text.rstrip("=")) // 4 * 4]).decode("ascii")
+        decoded = base64.b64decode(encoded[: len(encoded) // 4 * 4]).decode("ascii")
     except (binascii.Error, UnicodeDecodeError):
-        return MARK if _looks_like_key_material(text) else text
-    return MARK if _USER_AND_PASSWORD.fullmatch(decoded) or redact(decoded) != decoded else text
+        return None
+    return bool(_USER_AND_PASSWORD.fullmatch(decoded)) or redact(decoded) != decoded
 
 
 def _looks_like_key_material(text: str) -> bool:

@@ -73,7 +73,7 @@ class Text:
         if multiline.MAY_BE_NESTED.match(raw):
             spans += self._nested.within(start, text_end)
         if raw.startswith(b" "):
-            above = self.read(max(start - multiline.FOLD_REACH, 0), start)[:-1].rpartition(b"\n")[2]
+            above = self.read(max(start - multiline.FOLD_REACH, 0), start)[:-1]
             spans.append((start, start + multiline.folded_length(above, raw)))
         kept, at = [], 0
         for low, high in _merged((max(low, text_start), high) for low, high in spans):

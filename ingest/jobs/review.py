@@ -13,7 +13,9 @@ from matcher.signatures import Example
 
 FOLLOWER = "review"
 ACTOR = "precedent"
-NEW_MATCHES = [kind.__name__ for kind in (events.SnapshotAnalysed, events.SnapshotsChecked, events.GroupSet)]
+NEW_MATCHES = [
+    kind.__name__ for kind in (events.SnapshotAnalysed, events.SnapshotsChecked, events.GroupSet, events.SnapshotErased)
+]
 NEW_TESTS = [
     kind.__name__ for kind in (events.SignatureRevised, events.IssueMerged, events.FamilyFormed, events.MatchConfirmed)
 ]

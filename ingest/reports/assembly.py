@@ -86,7 +86,7 @@ def report(
         fields={name: given for name, given in sorted(values.items()) if given},
         internal=internal,
         url=_line(url) if url.startswith(("https://", "http://")) else "",
-        source=source,
+        source=redact(source),
     )
 
 

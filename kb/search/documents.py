@@ -76,7 +76,7 @@ def _of_issue(row: IssueRow, kin: list[str], reports: dict[str, Any]) -> Documen
     issue = record_of(row, in_family_order(row, reports), flags=[])
     conditions = issue.signature.model_dump(exclude={"examples", "derivation"}) if issue.signature else {}
     passages = list(_own_passages(issue, conditions))
-    if row.curated:  # Reports were redacted when they were read; packs and edits were not.
+    if row.curated:  # A curated condition is stored as it was written.
         passages = [passage._replace(text=redact(passage.text)) for passage in passages]
     passages += [passage for key in issue.reports if reports[key] for passage in _report_passages(reports[key])]
     linked = [link.target for link in issue.links if link.kind in KINSHIP]

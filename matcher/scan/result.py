@@ -11,6 +11,7 @@ from matcher.scan.conditions import Evaluator
 from matcher.scan.findings import Finding
 from matcher.scan.sightings import Sighting
 from matcher.scan.state import LIVELINESS
+from matcher.scrubbing import scrubbed
 from matcher.verdicts import advice, verdict
 
 MOST_EVIDENCE = 5
@@ -43,7 +44,9 @@ def result_of(library: Library, snapshot: Snapshot, evaluator: Evaluator, proble
     matches.sort(key=rank)
     near.sort(key=lambda pair: (-max(sighting.likeness.score for sighting in pair[1].sightings), pair[0].issue.key))
     near_misses = [
-        NearMiss(issue=rule.issue, conditions=finding.checks, evidence=_evidence(finding, snapshot, evaluator)[:1])
+        NearMiss(
+            issue=scrubbed(rule.issue), conditions=finding.checks, evidence=_evidence(finding, snapshot, evaluator)[:1]
+        )
         for rule, finding in near[:MOST_NEAR_MISSES]
     ]
     checked = len(library.rules) + len(library.errors) - len(not_checked) - len(errors)
@@ -78,7 +81,7 @@ def _finding(rule: Rule, evaluator: Evaluator) -> Finding:
 
 def _match(rule: Rule, finding: Finding, snapshot: Snapshot, evaluator: Evaluator) -> Match:
     return Match(
-        issue=rule.issue,
+        issue=scrubbed(rule.issue),
         confidence="strong" if finding.is_strong else "possible",
         state=finding.state,
         verdict=verdict(rule.issue, snapshot),

@@ -10,6 +10,7 @@ from ingest import knowledge
 from ingest.packs import signature_to_yaml
 from ingest.reports import ReportError, given_at, to_issue
 from ingest.reports.text import clean
+from matcher.examples import storable
 from matcher.issues import Citation, Issue
 from matcher.reports import Report
 
@@ -25,7 +26,7 @@ def command(paths: tuple[Path, ...], as_json: bool) -> None:
             errors += 1
             click.echo(f"Error: {clean(str(entry))}", err=True)
         else:
-            issue = to_issue(entry) if isinstance(entry, Report) else entry
+            issue = to_issue(entry) if isinstance(entry, Report) else storable(entry)
             click.echo(issue.model_dump_json() if as_json else clean("\n".join(_describe(issue))) + "\n")
     if errors:
         raise click.exceptions.Exit(2)

@@ -32,6 +32,8 @@ LIST = {"apiVersion": "v1", "items": [CONFIG_MAP, SECRET, deepcopy(CONFIG_MAP)],
 CONTAINER = {"args": ["--password", WORD, "--name", "shown"], "env": [{"value": WORD, "name": "DB_PASSWORD"}]}
 APPLIED = {"annotations": {"kubectl.kubernetes.io/last-applied-configuration": json.dumps(SECRET)}, "name": "shown"}
 
+PHRASE = f"{WORD} a " * 9
+
 CONFIDENTIAL = {
     "key": f"shown\n{KEY}",
     "key in a journal": indent(KEY, "Mar 01 12:00:00 node-1 unit[7]: ") + "shown\n",
@@ -50,6 +52,9 @@ CONFIDENTIAL = {
     "token after a fold": f"message: refused the header Bearer\n  {WORD}42 as shown\n",
     "password after a fold": f'message: "ran it with --password\\\n  \\ {WORD}42 as shown"\n',
     "phrase across a fold": f"message: sent password='my own\n  {WORD}' as shown\n",
+    "phrase over four lines": f"message: sent password='my own\n  long\n  {WORD} and\n  {WORD}' as shown\n",
+    "phrase in a folded string": yaml.safe_dump({"note": f'é password="{PHRASE}" as shown'}, width=30),
+    "phrase in doubled quotes": yaml.safe_dump({"note": f"sent: password='{PHRASE}' as shown"}, width=30),
     "secret in flow style": yaml.safe_dump(SECRET, default_flow_style=None, width=30),
     "secret cut before its kind": f"# shown\napiVersion: v1\ndata:\n  a: {WORD}\n",
     "secret with a block": f"kind: Secret # shown\nstringData:\n  a: |\n    {WORD}\n\n    # {WORD}\n# x\n  b: {WORD}\n",

@@ -123,7 +123,9 @@ def test_a_match_that_a_clone_supports_as_well_is_left_standing(work):
 
 def test_a_near_miss_stops_quoting_the_report(work):
     def forbidden(account):
-        return f'ledgers.quorum.example is forbidden: User "system:serviceaccount:openshift-ledger:{account}" cannot list'
+        return (
+            f'ledgers.quorum.example is forbidden: User "system:serviceaccount:openshift-ledger:{account}" cannot list'
+        )
 
     learn(kin.bug(1, message=forbidden(MARKER)))
     snapshot = samples.upload(samples.log(forbidden("till")))

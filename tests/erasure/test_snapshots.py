@@ -49,7 +49,7 @@ def test_an_erased_snapshot_is_in_no_table_file_page_or_response(signed_in, work
     samples.reject(read, site.ISSUE, f"Not at {MARKER}.")
     samples.confirm(read, site.ISSUE, f"Seen at {MARKER}.")
     before = traces.kept(MARKER)
-    assert {"table kb_content", "table kb_snapshotrow", "table kb_job"} <= before
+    assert {"table kb_content", "table kb_snapshotrow"} <= before
     assert all(any(f"snapshots/{one}/" in place for place in before) for one in (read, failed, queued))
 
     assert "What stays" in text_of(admin.get(f"/snapshots/{read}/erase"))
@@ -67,8 +67,9 @@ def test_an_erased_snapshot_is_in_no_table_file_page_or_response(signed_in, work
     for address, response in traces.responses(admin, id=read).items():
         assert response.status_code < 500, address
         assert MARKER not in traces.text_of(response), address
-        if f"/snapshots/{read}" in address and response.status_code != 405:
-            assert (response.status_code, "was erased by the admin" in response.text) == (404, True), address
+        assert f"/snapshots/{read}" not in address or response.status_code in (404, 405), address
+    for address in (f"/snapshots/{read}", f"/snapshots/{read}/history", f"/api/v1/snapshots/{read}/matches"):
+        assert "was erased by the admin" in admin.get(address).text
 
 
 def test_the_same_file_can_be_uploaded_again_as_a_new_snapshot(work):
@@ -160,7 +161,9 @@ def test_age_erases_only_what_is_old_and_only_once_it_is_asked_to(signed_in, wor
     def erased():
         erasure.follow()
         erasure.follow()
-        return [(one["snapshot"] or one["report"], one["by_age"]) for one in admin.get("/api/v1/erasures").json()["results"]]
+        return [
+            (one["snapshot"] or one["report"], one["by_age"]) for one in admin.get("/api/v1/erasures").json()["results"]
+        ]
 
     assert admin.get("/api/v1/retention").json() == {"snapshot_days": None, "report_days": None}
     assert erased() == []

@@ -3,7 +3,6 @@ import json
 import pytest
 from django.core.files.storage import default_storage
 
-from ingest.evidence import redacted
 from kb import events, log, replay
 from kb.commands.feedback import withdraw_feedback
 from kb.errors import Invalid, NotFound
@@ -12,6 +11,7 @@ from kb.queries.feedback import get_feedback, get_record
 from kb.queries.issues import get_issue, list_flagged
 from kb.queries.snapshots import get_result, get_snapshot, list_sightings
 from matcher.results import Advice
+from matcher.scrubbing import redacted
 from tests.support import samples
 from tests.support.samples import LEDGER, TURBINE, confirm, edit, gather, learn, matched, pack, reject, report, upload
 

@@ -1,5 +1,6 @@
 import base64
 import json
+import re
 from urllib.parse import quote
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from matcher.redaction import excerpt, redact
+from tests.erasure import credentials
 
 SECRET = "Zq7made8up9Xw"
 BODY = base64.b64encode(bytes(range(3, 250, 5))).decode()[:64]
@@ -73,6 +75,7 @@ def test_an_encoded_or_plain_word_credential_is_removed(text, secret):
         "image@sha256:4b33168a9d5963c83f678f1efc0291560ff2689ee3b3f4a1b72d10d02f89a666",
         "/go/src/github.com/openshift/origin/vendor/k8s.io/apimachinery/pkg/util/wait/ExponentialBackoffWithContext",
         "basic authentication is not supported",
+        "GET /api/v1/namespaces/shop/secrets?fieldSelector=metadata.name%3Dbuilder-token-x7k2p&limit=500",
     ],
 )
 def test_an_error_that_only_mentions_a_credential_stays_whole(text):
@@ -83,6 +86,27 @@ def test_an_error_that_only_mentions_a_credential_stays_whole(text):
 def test_redacting_twice_changes_nothing_more(parts):
     once = redact("".join(parts))
     assert redact(once).count(SECRET) == once.count(SECRET)
+
+
+@pytest.mark.parametrize("around", ["{}", "got {} from it", "GET /callback?state={}&page=1"])
+def test_each_kind_of_credential_is_removed_in_each_encoding(around):
+    secrets = credentials.made_up(around)
+    assert credentials.leaked(secrets, " ".join(redact(around.format(text)) for text, _ in secrets.values())) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'sent password="my own\n  long\n  {SECRET}" as shown',
+        f"sent password='my own\n  long\n  {SECRET}' as shown",
+        f"'sent password=''my {SECRET}'' as shown'",
+        f"{quote(quote(f'https://user:{SECRET}@example.com', safe=''), safe='')} as shown",
+        f"{base64.encodebytes(f'{PULL_SECRET:>123}'.encode()).decode()}, as shown",
+    ],
+)
+def test_a_folded_or_twice_encoded_credential_is_removed_and_nothing_after_it(text):
+    assert redact(text).endswith((" as shown", " as shown'"))
+    assert not re.search(r"\w{13}", redact(text))
 
 
 def test_a_cut_never_parts_a_secret_from_its_name():
