@@ -14,7 +14,7 @@ from rest_framework.response import Response
 
 from api import http, problems, tus
 from api.access import caller
-from ingest.resumable import transfers
+from ingest.resumable import pieces, transfers
 from ingest.resumable.transfers import UploadRecord
 
 CHECKSUM_MISMATCH = 460, "Checksum Mismatch"
@@ -73,7 +73,7 @@ def upload(request: Request, id: UUID) -> HttpResponse:
         transfers.terminate(id, caller(request))
         return Response(status=204)
     record = transfers.get_upload(id, caller(request))
-    return _with(http.respond(record), tus.state(record, transfers.metadata_of(record)))
+    return _with(http.respond(record), tus.state(record, pieces.metadata_of(id)))
 
 
 def _append(request: Request, id: UUID) -> HttpResponse:

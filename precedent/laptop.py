@@ -19,6 +19,7 @@ from ingest.jobs.lease import shutting_down
 from ingest.webhooks import courier
 from kb import jobs
 from kb.models import Job
+from precedent import streaming
 from precedent.celery import app
 from precedent.wsgi import application
 
@@ -32,7 +33,7 @@ logger = logging.getLogger(__name__)
 def serve(listener: socket.socket, *, ready: Callable[[], None]) -> None:
     """Run until SIGTERM or Ctrl-C. Jobs that are cut short go back to the queue for the next start."""
     _clear_what_a_crash_left()
-    # waitress spools large uploads to the temporary folder, and the system's is often small or in memory.
+    # waitress spools chunked uploads to the temporary folder, and the system's is often small or in memory.
     tempfile.tempdir = str(settings.FILE_UPLOAD_TEMP_DIR)
     server = waitress.create_server(
         application,
@@ -43,6 +44,7 @@ def serve(listener: socket.socket, *, ready: Callable[[], None]) -> None:
         ident="Precedent",
         clear_untrusted_proxy_headers=False,  # the settings say which are trusted
     )
+    server.channel_class = streaming.Channel
     # Jobs are claimed from the database, so prefetching is harmless; without it this transport waits between tasks.
     app.conf.update(task_acks_late=False, worker_prefetch_multiplier=0)
     app.conf.update(broker_transport_options={"polling_interval": 0.01})

@@ -90,11 +90,11 @@ def _turn_away(request: HttpRequest, roles: dict[str, Needed]) -> HttpResponse |
             return render(request, "accounts/resend.html", {"fields": fields}, status=403)
         return redirect_to_login(request.get_full_path() if "GET" in roles else "/")
     if needed is None:
-        response = _refuse(request, 405, [f"This address does not take {request.method} requests."])
+        response = refuse(request, 405, [f"This address does not take {request.method} requests."])
         response["Allow"] = ", ".join(roles)
         return response
     if isinstance(needed, Role) and not user_of(request).can(needed):
-        return _refuse(request, 403, [f"This needs the {needed} role, and yours is {user_of(request).role}."])
+        return refuse(request, 403, [f"This needs the {needed} role, and yours is {user_of(request).role}."])
     return None
 
 
@@ -110,14 +110,14 @@ def _answer(view: View, request: HttpRequest, arguments: dict[str, Any]) -> Http
     try:
         return view(request, **arguments)
     except errors.Refused as refusal:
-        return _refuse(request, status_of(refusal), reasons_of(refusal))
+        return refuse(request, status_of(refusal), reasons_of(refusal))
     except Exception as error:
         if not disk.is_full(error):
             raise
-        return _refuse(request, 507, [disk.FULL])
+        return refuse(request, 507, [disk.FULL])
 
 
-def _refuse(request: HttpRequest, status: int, reasons: list[str]) -> HttpResponse:
+def refuse(request: HttpRequest, status: int, reasons: list[str]) -> HttpResponse:
     context = {"status": status, "heading": HTTPStatus(status).phrase.capitalize(), "reasons": reasons}
     if not is_htmx(request):
         return render(request, "refused.html", context, status=status)

@@ -1,6 +1,7 @@
 """Makes a snapshot of an upload's pieces, and removes the uploads that were abandoned."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
@@ -11,12 +12,12 @@ from django.utils import timezone
 
 from ingest.jobs.lease import JobFailed, Lease
 from ingest.resumable import pieces
-from kb import disk, jobs, visibility
-from kb.errors import Conflict, Invalid, TooLarge
+from kb import disk, jobs, log, visibility
+from kb.errors import Invalid, TooLarge
 from kb.models import Job, Transfer
 
 EXPIRED_PER_TICK = 10
-DAMAGED = "A piece of this upload is missing or damaged in the server's storage. Start a new upload."
+DAMAGED = "A piece of this upload is missing or damaged in the server's storage. Send the file again."
 
 
 class _Joined(File):  # type: ignore[type-arg]
@@ -30,7 +31,7 @@ def run(lease: Lease) -> None:
     try:
         with lease.scratch() as folder, (folder / "upload").open("w+b") as file:
             assemble(UUID(lease.job.subject), _Joined(file), lease.report)
-    except (Conflict, Invalid, TooLarge) as refusal:
+    except (Invalid, TooLarge) as refusal:
         raise JobFailed(str(refusal)) from refusal
     except OSError as error:
         if disk.is_full(error):
@@ -41,25 +42,27 @@ def run(lease: Lease) -> None:
 
 def give_up(job: Job, error: str) -> None:
     """The pieces stay until they expire, so that another try need not send them again."""
-    Transfer.objects.filter(id=job.subject, snapshot=None).update(error=error, expires_at=expiry())
+    Transfer.objects.filter(Transfer.ASSEMBLING, id=job.subject).update(error=error, expires_at=expiry())
 
 
 def assemble(upload: UUID, file: "File[Any]", report: Callable[[float], None] = lambda progress: None) -> None:
     """Join the pieces in this empty file. Doing it twice does no harm, since the same bytes give the same snapshot."""
     from ingest.uploads import upload_snapshot  # which imports the jobs, this one among them
 
-    waiting = Transfer.objects.filter(Transfer.OWNED, id=upload, snapshot=None)
+    waiting = Transfer.objects.filter(Transfer.ASSEMBLING, id=upload)
     if (transfer := waiting.first()) and (owner := transfer.user or transfer.token):
-        metadata = _join(transfer, file, report)
+        metadata = pieces.metadata_of(upload)
+        is_whole = _join(transfer, file, report)
         # It may have been terminated meanwhile, or assembled by another.
-        if waiting.exists():
-            if metadata is None:
-                raise Conflict(DAMAGED)
+        if is_whole and metadata is not None and waiting.exists():
             file.name = metadata.get("filename")
             with visibility.as_caller(lambda: owner):
                 snapshot = upload_snapshot(file, actor=owner.actor, **said_in(metadata))
-            waiting.update(snapshot=snapshot.id, error="", expires_at=expiry())
-    pieces.remove(upload)
+            waiting.update(snapshot=snapshot.id, expires_at=expiry())
+        elif waiting.exists():
+            _start_over(transfer, metadata)
+    if not Transfer.objects.filter(Transfer.OWNED, id=upload, snapshot=None).exists():
+        pieces.remove(upload)
 
 
 def said_in(metadata: dict[str, str]) -> dict[str, str]:
@@ -84,13 +87,21 @@ def expire() -> None:
         transfer.delete()
 
 
-def _join(transfer: Transfer, file: "File[Any]", report: Callable[[float], None]) -> dict[str, str] | None:
-    """Gives the upload's metadata, or None unless all of it is there."""
-    try:
+def _join(transfer: Transfer, file: "File[Any]", report: Callable[[float], None]) -> bool:
+    with suppress(FileNotFoundError):
         for block in pieces.blocks_of(transfer):
             file.write(block)
             report(file.tell() / transfer.size)
-        file.flush()
-        return pieces.metadata_of(transfer.id) if file.tell() == transfer.size else None
-    except FileNotFoundError:
-        return None
+    file.flush()
+    return bool(file.tell() == transfer.size)
+
+
+def _start_over(transfer: Transfer, metadata: dict[str, str] | None) -> None:
+    if metadata is None:
+        terminate(transfer)  # It may have named a group, so it cannot go on without.
+        return
+    with log.writing():
+        if Transfer.objects.filter(Transfer.ASSEMBLING, id=transfer.id).update(
+            offset=0, error=DAMAGED, expires_at=expiry()
+        ):
+            transfer.pieces.all().delete()

@@ -20,10 +20,11 @@ def describe(upload: UUID, metadata: dict[str, str]) -> None:
     disk.store(_name(upload, "metadata"), ContentFile(json.dumps(metadata).encode()))
 
 
-def metadata_of(upload: UUID) -> dict[str, str]:
-    with default_storage.open(_name(upload, "metadata")) as file:
-        metadata: dict[str, str] = json.load(file)
-    return metadata
+def metadata_of(upload: UUID) -> dict[str, str] | None:
+    """It goes with the pieces, once the snapshot has taken what it needs."""
+    with suppress(FileNotFoundError), default_storage.open(_name(upload, "metadata")) as file:
+        return dict(json.load(file))
+    return None
 
 
 def store(piece: Piece, data: IO[bytes]) -> None:

@@ -41,7 +41,7 @@ class UploadRecord(Model):
     snapshot: UUID | None
     """Once the status is `done`."""
     error: str | None
-    """Why the pieces could not be made a snapshot. An empty PATCH at the last offset tries again."""
+    """Why the pieces could not be made a snapshot. A PATCH at `offset`, empty if that is the end, tries again."""
     expires_at: datetime
 
 
@@ -76,13 +76,6 @@ def get_upload(upload: UUID, owner: User | Token) -> UploadRecord:
         error=row.error or None,
         expires_at=row.expires_at,
     )
-
-
-def metadata_of(upload: UploadRecord) -> dict[str, str]:
-    """It goes with the pieces, once the snapshot has taken what it needs."""
-    with suppress(FileNotFoundError):
-        return pieces.metadata_of(upload.id)
-    return {}
 
 
 def append(

@@ -19,6 +19,7 @@ COMMANDS = {
     "scan": "precedent.cli.scan",
     "serve": "precedent.cli.serve",
     "token": "precedent.cli.token",
+    "upload": "precedent.cli.upload",
     "user": "precedent.cli.user",
 }
 

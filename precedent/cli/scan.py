@@ -48,6 +48,17 @@ def _limits(context: click.Context, parameter: click.Parameter, settings: tuple[
         raise click.BadParameter(str(error), param_hint=f"--limit or {VARIABLE}") from error
 
 
+JSON = click.option("--json", "as_json", is_flag=True, help="Print one result a line, as JSON.")
+CLUSTER_VERSION = click.option(
+    "--cluster-version", callback=_version, metavar="VERSION", help="For snapshots that do not give theirs."
+)
+FAIL_ON = click.option(
+    "--fail-on",
+    type=click.Choice(list(FAILING)),
+    help="Exit with 1 on a match at least this confident, unless it has recovered.",
+)
+
+
 @click.command("scan")
 @click.argument("snapshots", nargs=-1, required=True, type=ANY_PATH)
 @click.option(
@@ -65,13 +76,9 @@ def _limits(context: click.Context, parameter: click.Parameter, settings: tuple[
     help="A checkout or archive of cincinnati-graph-data or openshift/runbooks. May be repeated.",
 )
 @click.option("--to", "target", callback=_target, metavar="VERSION", help="Show the update risks on the way there.")
-@click.option("--json", "as_json", is_flag=True, help="Print one result a line, as JSON.")
-@click.option("--cluster-version", callback=_version, metavar="VERSION", help="For snapshots that do not give theirs.")
-@click.option(
-    "--fail-on",
-    type=click.Choice(list(FAILING)),
-    help="Exit with 1 on a match at least this confident, unless it has recovered.",
-)
+@JSON
+@CLUSTER_VERSION
+@FAIL_ON
 @click.option(
     "--limit",
     "limits",
@@ -123,8 +130,7 @@ def command(
                 result = analyse(
                     path, library, version=cluster_version, progress=progress, limits=limits, may_fork=True
                 )
-            _print(path, guided(result, feeds, target), as_json)
-            status = max(status, _status(path, result, fail_on))
+            status = max(status, conclude(path, guided(result, feeds, target), as_json, fail_on))
     except KeyboardInterrupt:
         click.echo("Cancelled. A snapshot with no result above was not scanned.", err=True)
         status = CANCELLED
@@ -132,13 +138,15 @@ def command(
         raise click.exceptions.Exit(status)
 
 
-def _print(path: Path, result: Result, as_json: bool) -> None:
+def conclude(path: Path, result: Result, as_json: bool, fail_on: str | None) -> int:
+    """Print a result, and give the exit status for it."""
     if as_json:
         click.echo(json.dumps(result.model_dump(mode="json")))
     elif result.snapshot.status != "failed":
         from precedent.cli.scan_report import show  # scripts do not pay for loading rich
 
         show(str(path), result)
+    return _status(path, result, fail_on)
 
 
 def _status(path: Path, result: Result, fail_on: str | None) -> int:

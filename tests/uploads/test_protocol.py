@@ -170,7 +170,7 @@ def test_a_crash_after_the_last_byte_loses_nothing(api, work, monkeypatch, left,
     assert (stored_bytes(api, url), SnapshotRow.objects.count(), left()) == (LOG, 1, [])
 
 
-def test_a_lost_piece_fails_the_upload_until_it_is_back(api, large, left):
+def test_a_damaged_piece_makes_no_snapshot_and_the_file_is_asked_for_again(api, large, left):
     url = tus.create(api, LOG)
     tus.patch(api, url, 0, LOG)
     piece = next(path for path in left() if path.read_bytes() == LOG[:64])
@@ -178,7 +178,20 @@ def test_a_lost_piece_fails_the_upload_until_it_is_back(api, large, left):
     runner.run_next()
     failed = api.get(url).json()
     assert (failed["status"], failed["error"], failed["snapshot"]) == ("failed", assembly.DAMAGED, None)
-    piece.write_bytes(LOG[:64])
+    assert tus.patch(api, url, tus.offset(api, url), LOG).status_code == 204
+    runner.run_next()
+    assert (stored_bytes(api, url), left()) == (LOG, [])
+
+
+def test_one_who_has_left_the_group_makes_no_snapshot_and_need_not_send_the_bytes_again(api, large):
+    members, bank = Token.objects.get().groups, Group.objects.create(name="bank")
+    members.add(bank)
+    url = tus.create(api, LOG, group="bank")
+    members.clear()
+    tus.patch(api, url, 0, LOG)
+    runner.run_next()
+    assert (api.get(url).json()["error"], SnapshotRow.objects.count()) == ("You are in no group named 'bank'.", 0)
+    members.add(bank)
     assert tus.patch(api, url, len(LOG), b"").status_code == 204
     runner.run_next()
     assert stored_bytes(api, url) == LOG

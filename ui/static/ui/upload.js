@@ -1,5 +1,6 @@
-// Sends an upload form as soon as files are chosen or dropped anywhere on the page, and shows the progress.
+// Sends an upload form as soon as files are chosen or dropped anywhere on the page.
 import { showAlert } from "./alerts.js";
+import { takeOver } from "./sending.js";
 
 const forms = [...document.querySelectorAll("form.upload")];
 const inputOf = (form) => form.querySelector("[type=file]");
@@ -7,7 +8,7 @@ const inputOf = (form) => form.querySelector("[type=file]");
 for (const form of forms) {
   const input = inputOf(form);
   input.addEventListener("change", () => input.files.length && send(form));
-  showProgress(form, input);
+  takeOver(form);
 }
 
 function send(form) {
@@ -39,7 +40,7 @@ document.addEventListener("drop", (event) => {
   aimAt(null);
   const form = formUnder(event);
   if (!form) return showAlert("To upload files, sign in as an engineer.");
-  if (document.querySelector(".upload.htmx-request")) return showAlert("Wait for this upload to finish, or cancel it.");
+  if (document.querySelector(".upload.busy")) return showAlert("Wait for this upload to finish, or cancel it.");
   if ([...event.dataTransfer.items].some((item) => item.webkitGetAsEntry()?.isDirectory)) {
     const remedy = inputOf(form).multiple ? "Drop the files in it." : "Pack it first: tar czf must-gather.tar.gz FOLDER";
     return showAlert(`A folder cannot be uploaded. ${remedy}`);
@@ -47,32 +48,3 @@ document.addEventListener("drop", (event) => {
   inputOf(form).files = event.dataTransfer.files;
   send(form);
 });
-
-function showProgress(form, input) {
-  const panel = form.querySelector(".sending");
-  const [label, bar, cancel] = panel.children;
-  const megabytes = (bytes) => (bytes / 2 ** 20).toFixed(1);
-
-  form.addEventListener("htmx:beforeSend", ({ detail: { xhr } }) => {
-    const name = input.files.length === 1 ? input.files[0].name : `${input.files.length} files`;
-    label.textContent = `Uploading ${name}`;
-    bar.value = 0;
-    panel.hidden = cancel.hidden = false;
-    xhr.upload.addEventListener("progress", ({ loaded, total }) => {
-      label.textContent = `Uploading ${name}: ${megabytes(loaded)} of ${megabytes(total)} MB`;
-      bar.value = loaded / total;
-    });
-    xhr.upload.addEventListener("load", () => {
-      label.textContent = `Uploaded. The server is storing ${name}.`;
-      bar.removeAttribute("value");
-      // The server has everything by now, and would carry on regardless.
-      cancel.hidden = true;
-    });
-    cancel.onclick = () => xhr.abort();
-  });
-  form.addEventListener("htmx:afterRequest", ({ detail: { xhr } }) => {
-    panel.hidden = true;
-    if (xhr.status === 200) input.value = "";
-  });
-  window.addEventListener("beforeunload", (event) => panel.hidden || cancel.hidden || event.preventDefault());
-}

@@ -1,0 +1,103 @@
+"""`precedent upload`: a snapshot against a server's known issues, with no database here."""
+
+import os
+import re
+from json import JSONDecodeError
+from pathlib import Path
+
+import click
+import httpx
+from pydantic import ValidationError
+
+from matcher.results import Result, Snapshot
+from precedent.cli import scan
+from precedent.cli.progress import progress_bar
+from precedent.cli.remote import Remote, ServerError
+from precedent.cli.sending import polled, send
+
+TOKEN = "PRECEDENT_TOKEN"
+
+
+def _server(context: click.Context, parameter: click.Parameter, text: str) -> str:
+    try:
+        url = httpx.URL(text)
+    except httpx.InvalidURL as error:
+        raise click.BadParameter(str(error)) from error
+    if url.scheme not in ("http", "https") or not url.host or url.userinfo or url.query or url.fragment:
+        raise click.BadParameter("it must look like https://precedent.example.com")
+    return text.rstrip("/")
+
+
+@click.command("upload")
+@click.argument("file", type=scan.ANY_PATH)
+@click.option("--server", required=True, envvar="PRECEDENT_URL", callback=_server, metavar="URL", show_envvar=True)
+@scan.JSON
+@scan.CLUSTER_VERSION
+@click.option("--case", default="", metavar="NUMBER", help="The support case, or several with commas.")
+@click.option("--group", default="", metavar="NAME", help="Show the snapshot to this group alone.")
+@scan.FAIL_ON
+@click.option(
+    "--retry-seconds",
+    type=click.IntRange(min=0),
+    default=600,
+    show_default=True,
+    help="How long to keep trying while the server is away or busy.",
+)
+def command(
+    file: Path,
+    server: str,
+    as_json: bool,
+    cluster_version: str | None,
+    case: str,
+    group: str,
+    fail_on: str | None,
+    retry_seconds: int,
+) -> None:
+    """Upload a snapshot's archive or a log, wait for its analysis, and print the result as `scan` does.
+
+    The token comes from $PRECEDENT_TOKEN. After a cut, the same command resumes the upload.
+
+    Exits with 2 if the file was not scanned, 1 as --fail-on asks, 130 if cancelled, and otherwise 0.
+    """
+    if not re.fullmatch(r"[!-~]+", token := os.environ.get(TOKEN, "").strip()):
+        raise click.UsageError(f"Set {TOKEN} to an engineer's token. `precedent token create NAME` makes one.")
+    metadata = {"filename": file.name, "version": cluster_version or "", "case": case, "group": group}
+    try:
+        result = _scanned(Remote(server, token, patience=retry_seconds), file, metadata)
+    except KeyboardInterrupt:
+        click.echo("Cancelled, with no result. The same command goes on from here.", err=True)
+        raise click.exceptions.Exit(scan.CANCELLED) from None
+    raise click.exceptions.Exit(scan.conclude(file, result, as_json, fail_on))
+
+
+def _scanned(remote: Remote, path: Path, metadata: dict[str, str]) -> Result:
+    try:
+        if path.is_dir():
+            return _failed("A folder cannot be uploaded. Pack it first: tar czf must-gather.tar.gz FOLDER")
+        if path.exists() and not path.is_file():
+            return _failed("Only a regular file can be uploaded, since a pipe cannot be resumed.")
+        snapshot = send(remote, path, metadata)
+        click.echo(f"Uploaded to {remote.url}/snapshots/{snapshot}", err=True)
+        return _result(remote, f"snapshots/{snapshot}", path.name)
+    except OSError as error:
+        return _failed(f"It cannot be read: {error.strerror}.")
+    except ServerError as error:
+        return _failed(str(error))
+    except (JSONDecodeError, UnicodeDecodeError, KeyError, TypeError, ValidationError):
+        return _failed(f"{remote.url} does not answer as a Precedent server does.")
+
+
+def _result(remote: Remote, address: str, name: str) -> Result:
+    with progress_bar(f"Analysing {name}") as progress:
+        for record in polled(remote, address):
+            if record["status"] not in ("queued", "running") and not record["rematching"]:
+                break
+            progress(record["progress"])
+    # A later server may have added fields.
+    if record["status"] == "failed":
+        return Result(snapshot=Snapshot.model_validate(record, extra="ignore"))
+    return Result.model_validate(remote.get(f"{address}/result"), extra="ignore")
+
+
+def _failed(cause: str) -> Result:
+    return Result(snapshot=Snapshot(kind="unknown", status="failed", error=cause))
