@@ -42,7 +42,7 @@ def _evidence(number: int) -> list[Evidence]:
     return [Evidence(path=f"pods/{number}.log", line=1, text=text, namespace="shop", container=f"till-{number}")]
 
 
-def _result(number: int, chance: random.Random) -> Result:
+def made_up_result(number: int, chance: random.Random) -> Result:
     """The first issue matches every snapshot."""
     facts = Snapshot(
         kind="must-gather",
@@ -66,7 +66,7 @@ def _record(numbers: range) -> UUID:
     from kb.commands.snapshots import receive_snapshot, record_analysis, record_rematch, set_case
     from kb.queries.snapshots import Upload
 
-    signatures, results = library.changed_since(0), {uuid4(): _result(n, random.Random(n)) for n in numbers}
+    signatures, results = library.changed_since(0), {uuid4(): made_up_result(n, random.Random(n)) for n in numbers}
     holdings = Holdings.of(Place("", "shop", f"till-{number}") for number in range(500))
     before = replace(signatures, through=0)
     with log.writing():

@@ -12,6 +12,7 @@ from typing import Any, Generic, TypeVar
 
 from django.db import connection
 from django.db.models import Model
+from pydantic_core import to_json
 
 from kb.models import MatchRow
 
@@ -22,6 +23,10 @@ MOST_HELD = 5000
 MATCHES = """
     WITH wanted (snapshot_id, issue_id) AS (VALUES {})
     SELECT kb_matchrow.* FROM wanted JOIN kb_matchrow USING (snapshot_id, issue_id)
+"""
+UPSERT = """
+    INSERT INTO {table} SELECT * FROM json_populate_recordset(NULL::{table}, %s)
+    ON CONFLICT ("{key}") DO UPDATE SET {changes}
 """
 
 _held: ContextVar["dict[Any, _Table[Any]] | None"] = ContextVar("held", default=None)
@@ -125,10 +130,24 @@ class _Table(Generic[Row]):
                 rows += [row for group in by_value.values() for row in group]
                 for part in _parts(by_value):
                     stored.filter(**{f"{column}__in": part}).delete()
-            others = [field.name for field in self._table._meta.concrete_fields if not field.primary_key]
-            stored.bulk_create(rows, KEYS_PER_QUERY, update_conflicts=True, unique_fields=["pk"], update_fields=others)
+            for part in _parts(rows):
+                self._upsert(part)
         self.changed.clear()
         self.replaced.clear()
+
+    def _upsert(self, rows: list[Row]) -> None:
+        meta = self._table._meta
+        key, others = meta.pk.attname, [field.attname for field in meta.concrete_fields if not field.primary_key]
+        if connection.vendor != "postgresql":
+            self._table._default_manager.bulk_create(
+                rows, update_conflicts=True, unique_fields=[key], update_fields=others
+            )
+            return
+        # As one JSON value, since quoting each field in Python would be half of a replay's work.
+        values = to_json([{name: getattr(row, name) for name in (key, *others)} for row in rows]).decode()
+        changes = ", ".join(f'"{name}" = excluded."{name}"' for name in others)
+        with connection.cursor() as cursor:
+            cursor.execute(UPSERT.format(table=meta.db_table, key=key, changes=changes), [values])
 
     def _select(self, keys: list[Any]) -> Iterable[Row]:
         if self._table is not MatchRow:

@@ -127,7 +127,7 @@ def test_a_running_rematch_makes_way_for_a_fresh_upload(snapshot, work, monkeypa
     learn(pack("KB-turbine", TURBINE))
     rematch.follow()
 
-    def long_scan(analyst, rescans, allowance, progress):
+    def long_scan(analyst, rescans, allowance, progress, fetch):
         upload(log_file("fresh"))
         for _ in range(600):
             progress(0.1)

@@ -29,7 +29,7 @@ def variables(endpoint, bucket=BUCKET):
 
 @contextmanager
 def seaweedfs():
-    """Yields the endpoint of a server with one empty bucket."""
+    """Yields the endpoint of a server with one empty bucket. In its first 15 seconds, a write may have to wait."""
     ports = {
         f"{part}.port{kind}": free_port() for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")
     }
@@ -58,15 +58,12 @@ def seaweedfs():
                 config = Config(region_name="us-east-1", retries={"total_max_attempts": 1})
                 client = boto3.Session(ACCESS_KEY, SECRET_KEY).client("s3", endpoint_url=endpoint, config=config)
 
-                def takes_writes():
+                def has_bucket():
                     assert server.poll() is None, log.read_text()
                     with suppress(BotoCoreError, ClientError):
-                        client.create_bucket(Bucket=BUCKET)
-                    with suppress(BotoCoreError, ClientError):
-                        client.put_object(Bucket=BUCKET, Key="first", Body=b"first")
-                        return client.delete_object(Bucket=BUCKET, Key="first")
+                        return client.create_bucket(Bucket=BUCKET)
 
-                wait_for(takes_writes)
+                wait_for(has_bucket)
                 yield endpoint
             finally:
                 server.kill()  # Asked to stop, it lingers for ten seconds.
