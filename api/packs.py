@@ -10,11 +10,18 @@ from ingest.packs import write_pack
 from kb.queries.export import issues_to_export
 from kb.text import clean
 
+PACK = {
+    "type": "object",
+    "description": "A pack, as docs/packs.md describes it.",
+    "properties": {"precedent_pack": {"const": 1}, "issues": {"type": "array", "items": {"type": "object"}}},
+    "required": ["precedent_pack", "issues"],
+}
+
 
 @extend_schema(
     operation_id="export_pack",
     parameters=[OpenApiParameter("key", str, many=True)],
-    responses={(200, "application/yaml"): str},
+    responses={(200, "application/yaml"): PACK},
 )
 @api_view(["GET"])
 @renderer_classes([JSONRenderer, OpenApiYamlRenderer2])  # only so that `Accept: application/yaml` is not refused

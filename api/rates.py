@@ -3,8 +3,8 @@
 import logging
 import math
 import threading
-import time
 from functools import cache
+from time import monotonic
 
 from django.conf import settings
 from redis import Redis, RedisError
@@ -45,20 +45,20 @@ class Counter:
     def add(self, name: str) -> tuple[int, float]:
         """How many the present minute now has, and the seconds that are left of it."""
         own = self._add_here(name)
-        if self._redis is None or time.monotonic() < self._away_until:
+        if self._redis is None or monotonic() < self._away_until:
             return own
         key = f"precedent:rate:{name}"
         try:
             _, count, left = self._redis.pipeline().set(key, 0, ex=MINUTE, nx=True).incr(key).pttl(key).execute()
         except RedisError as error:
             logger.warning("Redis cannot be reached, so this process counts requests by itself: %s", error)
-            self._away_until = time.monotonic() + RESPITE_SECONDS
+            self._away_until = monotonic() + RESPITE_SECONDS
             return own
         return count, left / 1000
 
     def _add_here(self, name: str) -> tuple[int, float]:
         with self._lock:
-            now = time.monotonic()
+            now = monotonic()
             count, end = self._own.get(name, (0, now))
             count, end = self._own[name] = (count + 1, end) if now < end else (1, now + MINUTE)
         return count, end - now

@@ -1,8 +1,8 @@
 """`?wait=SECONDS` holds a request until its work has ended, so that a bot need not poll."""
 
 import threading
-import time
 from collections.abc import Callable
+from time import monotonic, sleep
 from typing import TypeVar
 
 from django.conf import settings
@@ -31,11 +31,11 @@ def seconds_of(request: Request) -> int:
 
 def until(seconds: int, read: Callable[[], State], has_ended: Callable[[State], bool]) -> State:
     """The state that was read last: when it had ended, when the time was up, or at once if no seat is free."""
-    start, state = time.monotonic(), read()
+    start, state = monotonic(), read()
     if seconds and not has_ended(state) and seats.acquire(blocking=False):
         try:
-            while not has_ended(state) and (waited := time.monotonic() - start) < seconds:
-                time.sleep(min(max(waited / 10, SHORTEST_PAUSE), LONGEST_PAUSE, seconds - waited))
+            while not has_ended(state) and (waited := monotonic() - start) < seconds:
+                sleep(min(max(waited / 10, SHORTEST_PAUSE), LONGEST_PAUSE, seconds - waited))
                 state = read()
         finally:
             seats.release()

@@ -1,38 +1,12 @@
 import json
 
-import jsonschema
-from django.core.files.base import ContentFile
-from django.core.management import call_command
-
 from api import issues
 from ingest import uploads
 from kb import library, log
 from kb.models import Content
-from tests.feeds.checkouts import graph_data
-from tests.history.gathers import gather as dated_gather
-from tests.snapshots.gathers import tar
+from tests.api.calls import JSON, problem, send, walk
 from tests.support.samples import LEDGER, TURBINE, edit, learn, pack, report
 from tests.support.samples import log as log_file
-
-JSON = "application/json"
-
-
-def send(api, route, data, name="file.txt", **fields):
-    return api.post(f"/api/v1/{route}", {"file": ContentFile(data, name), **fields})
-
-
-def problem(response):
-    assert response["Content-Type"] == "application/problem+json"
-    assert response.json()["status"] == response.status_code
-    return response.status_code, response.json()["detail"]
-
-
-def walk(api, url):
-    results = []
-    while url:
-        page = api.get(url).json()
-        results, url = results + page["results"], page["next"]
-    return results
 
 
 def test_a_report_is_created_once_and_can_then_be_found(api):
@@ -172,44 +146,3 @@ def test_bad_requests_get_problems_that_name_the_cause(api, settings):
 def test_a_crash_is_a_problem_that_reveals_nothing(api, monkeypatch):
     monkeypatch.setattr(issues, "get_issue_or_risk", lambda key: {}["secret"])
     assert problem(api.get("/api/v1/issues/A-1")) == (500, "The server met an error. Its log has the details.")
-
-
-def test_the_schema_is_valid_and_has_no_warnings(tmp_path):
-    call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
-    assert "/api/v1/snapshots/{id}/matches" in (tmp_path / "schema.yaml").read_text()
-
-
-def test_every_operation_answers_in_the_shape_that_the_schema_gives(client_for, work):
-    api = client_for("admin")
-    schema = api.get("/api/v1/schema").json()
-    responses = {
-        ("post", "/api/v1/reports"): send(api, "reports", report(bug=77, more="Workaround: delete the pod.")),
-        ("post", "/api/v1/snapshots"): (uploaded := send(api, "snapshots", log_file(LEDGER))),
-        ("post", "/api/v1/match"): api.post("/api/v1/match", {"text": LEDGER}, JSON),
-        ("patch", "/api/v1/issues/{key}"): api.patch("/api/v1/issues/BZ-77", {"version": 2, "title": "New"}, JSON),
-    }
-    send(api, "reports", tar(graph_data()))
-    for day in ("2025-03-01", "2025-03-02"):
-        send(api, "snapshots", dated_gather("one", day, logs=[LEDGER], operators={"dns": TURBINE}))
-    work()
-    feedback = "/api/v1/snapshots/{id}/matches/{key}/feedback"
-    responses["put", feedback] = api.put(
-        feedback.format(id=uploaded.json()["id"], key="BZ-77"), {"decision": "confirmed"}, JSON
-    )
-    responses["post", "/api/v1/issues/{key}/rederive"] = api.post("/api/v1/issues/BZ-77/rederive")
-    paused = {"kind": "bugzilla", "address": "http://127.0.0.1:1", "query": "product=Ledger", "paused": True}
-    responses["post", "/api/v1/trackers"] = tracker = api.post("/api/v1/trackers", paused, JSON)
-    ids = {"jobs": api.get("/api/v1/jobs").json()["results"][0]["id"], "trackers": tracker.json()["id"]}
-    for path, operations in schema["paths"].items():
-        if "get" in operations and path not in ("/api/v1/schema", "/api/v1/pack"):
-            key = "RISK-CloudLease" if "/risks/" in path else "BZ-77"
-            subject = next((ids[kind] for kind in ids if kind in path), uploaded.json()["id"])
-            required = [each["name"] for each in operations["get"].get("parameters", []) if each.get("required")]
-            query = {name: value for name, value in {"path": "file.txt", "q": "ledger"}.items() if name in required}
-            responses["get", path] = api.get(path.format(key=key, id=subject, cluster="one"), query)
-    for (method, path), response in responses.items():
-        assert response.status_code < 300, path
-        shape = schema["paths"][path][method]["responses"][str(response.status_code)]["content"][JSON]["schema"]
-        validator = jsonschema.Draft202012Validator(shape | {"components": schema["components"]})
-        validator.validate(response.json())
-        assert not validator.is_valid({"unknown": 1}), path
