@@ -96,6 +96,10 @@ def server_error(request: HttpRequest) -> HttpResponse:
         response = problem(503, f"{cause} Send the request again.") if request.path.startswith("/api/") else page
         response["Retry-After"] = "5"
         return response
+    if disk.is_full(sys.exception()):
+        context = {"status": 507, "heading": "Insufficient storage", "reasons": [disk.FULL]}
+        page = HttpResponse(render_to_string("refused.html", context), status=507)
+        return problem(507, disk.FULL) if request.path.startswith("/api/") else page
     if request.path.startswith("/api/"):
         return problem(500, "The server met an error. Its log has the details.")
     return defaults.server_error(request)

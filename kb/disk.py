@@ -1,32 +1,44 @@
-"""What to do about a disk that is full."""
+"""Knowing a full disk, beforehand or by its errors, and leaving nothing half stored on it."""
 
 import errno
 import os
 import shutil
+import sqlite3
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-FULL = "The server's disk is full, so nothing was stored."
+FULL = "The server's disk is full, so this was not stored. Try again once it has room."
+POSTGRES_DISK_FULL = "53100"
 
 
-def is_full(error: BaseException) -> bool:
-    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+def is_full(error: BaseException | None) -> bool:
+    """Whether a write was refused for want of room, in a file or in either database."""
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    cause = error and error.__cause__
+    return (
+        getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+        or getattr(cause, "sqlstate", None) == POSTGRES_DISK_FULL
+    )
 
 
 def require_room(size: int) -> None:
-    if shutil.disk_usage(settings.FILE_UPLOAD_TEMP_DIR).free < size:
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    """Raise now what storing this many bytes would raise in the end. Remote storage does not tell its room."""
+    with suppress(NotImplementedError):
+        root = Path(default_storage.path(""))
+        if shutil.disk_usage(root if root.exists() else settings.DATA).free < size:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 def store(name: str, file: "File[Any]") -> str:
-    """The whole file, or none of it."""
+    """All of it or none of it, under a name that is not yet taken."""
     try:
         return default_storage.save(name, file)
     except OSError:
-        with suppress(OSError):
-            default_storage.delete(name)
+        default_storage.delete(name)
         raise

@@ -15,6 +15,15 @@ DROP = """([name, text]) => {
     document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
 }"""
 
+CUT_AFTER_ONE_CHUNK = """() => {
+    const send = XMLHttpRequest.prototype.send;
+    let chunks = 0;
+    XMLHttpRequest.prototype.send = function (body) {
+        send.call(this, body);
+        if (body && ++chunks > 1) this.abort();
+    };
+}"""
+
 
 @pytest.fixture(scope="module")
 def shared(serving, tmp_path_factory):
@@ -87,8 +96,8 @@ def test_a_broken_archive_shows_as_failed(shared, visit):
     expect(page.get_by_role("row", name="broken.tar.gz")).to_contain_text("Failed")
 
 
-def test_an_upload_shows_its_progress_and_can_be_cancelled_or_corrected(serve, visit):
-    page = visit(serve("--no-starter-pack"), tolerating=re.compile("400|htmx:(afterRequest|sendAbort)"))
+def test_an_upload_shows_its_progress_and_can_be_cancelled_corrected_or_resumed(serve, visit, tmp_path):
+    page = visit(serve("--no-starter-pack"), tolerating=re.compile("400"))
     network = page.context.new_cdp_session(page)
     network.send("Network.enable")
     slow = {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": 200_000}
@@ -106,6 +115,22 @@ def test_an_upload_shows_its_progress_and_can_be_cancelled_or_corrected(serve, v
     expect(page.locator(".facts")).to_contain_text("4.14.2")
     page.goto("/snapshots")
     expect(page.locator("tbody a")).to_have_text(["dropped.log"])
+
+    network.send("Network.emulateNetworkConditions", slow | {"uploadThroughput": -1})
+    (path := tmp_path / "long.log").write_bytes(b"a line\n" * 1_300_000)
+    page.goto("/")
+    page.evaluate(CUT_AFTER_ONE_CHUNK)
+    page.locator("form.upload").get_by_label("Case").fill("0123")
+    page.locator("[type=file]").set_input_files(path)
+    expect(page.get_by_role("status")).to_contain_text("Trying long.log again in 2 s")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.reload()
+    expect(page.locator(".unfinished p")).to_contain_text(["long.log (case 0123) stopped at 8.0 of 8.7 MB"])
+    with page.expect_request(lambda request: request.method == "PATCH") as resumed:
+        page.locator("[type=file]").set_input_files(path)
+    assert resumed.value.headers["upload-offset"] == str(8 << 20)
+    expect(page.locator("h1")).to_contain_text("long.log")
+    assert not list(tmp_path.glob("data/files/uploads/*/*"))
 
 
 def test_an_issue_is_pasted_found_and_edited_by_keyboard(shared, visit):
