@@ -21,6 +21,8 @@ app.conf.update(
         "socket_timeout": 5,
         "socket_keepalive": True,
         "max_retries": 0,
+        # No message needs to be delivered again. With this on, a busy worker exits when it loses Redis.
+        "ack_emulation": False,
     },
     # The schedule file then shows, by its age, whether beat is alive.
     beat_sync_every=5,

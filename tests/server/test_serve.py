@@ -1,11 +1,6 @@
-import gzip
-import signal
-
-import pytest
-
+from tests.support.faults import caught_in_mid_scan, long_log, stored_files, story_of
 from tests.support.samples import LEDGER, log, pack
 from tests.support.servers import precedent
-from tests.support.services import wait_for
 
 
 def test_an_import_from_another_shell_reaches_a_stored_snapshot(serve, tmp_path):
@@ -28,18 +23,19 @@ def test_an_import_from_another_shell_reaches_a_stored_snapshot(serve, tmp_path)
     assert len(server.log.read_text().splitlines()) == 2, "the greeting, and no warning"
 
 
-@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL], ids=["stopped", "killed"])
-def test_a_scan_that_is_cut_short_is_finished_after_a_restart(serve, stop):
-    server = serve()
+def test_a_scan_is_finished_though_the_server_is_stopped_and_then_killed(serve, tmp_path):
+    data, server = tmp_path / "data", serve()
     server.upload("/api/v1/reports", "pack.yaml", pack())
-    _, snapshot = server.upload("/api/v1/snapshots", "operator.log", gzip.compress(log(LEDGER) * 100_000) * 10)
-    wait_for(lambda: server.get(f"/api/v1/snapshots/{snapshot['id']}")["status"] == "running")
-    server.process.send_signal(stop)
+    (_, snapshot), _ = caught_in_mid_scan(data, lambda: server.upload("/api/v1/snapshots", "a.log", long_log("cut")))
+    server.process.terminate()
+    assert server.process.wait(30) == 0
+    server, _ = caught_in_mid_scan(data, serve)
+    server.process.kill()
     server.process.wait(30)
 
     server = serve()
+    assert story_of(server, snapshot["id"]) == ["SnapshotReceived", "SnapshotAnalysed", "MatchFound"]
     assert server.matched_keys(snapshot["id"]) == ["KB-ledger"]
-    types = [event["type"] for event in server.get("/api/v1/events?limit=1000")["results"]]
-    assert [types.count(name) for name in ("SnapshotAnalysed", "MatchFound")] == [1, 1]
     assert server.get("/api/v1/issues/BZ-1935909")["revision"] == 1
     server.run("rebuild", "--check")
+    assert (stored_files(data, snapshot["id"]), list((data / "tmp").iterdir())) == (["kept", "kept"], [])
