@@ -10,7 +10,7 @@ from functools import cache
 from typing import TypeVar
 from uuid import UUID
 
-from django.db.models import CharField, Q, QuerySet, Value
+from django.db.models import CharField, OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Cast, Concat, Replace
 
 from kb.errors import NotFound
@@ -85,6 +85,12 @@ def feedback() -> QuerySet[FeedbackRow]:
     return _of_visible(FeedbackRow.objects.all())
 
 
+def decision() -> Subquery:
+    """On each match of the outer query, which has been narrowed already."""
+    own = FeedbackRow.objects.filter(snapshot=OuterRef("snapshot"), issue=OuterRef("issue"))
+    return Subquery(own.values("decision"))
+
+
 def events(rows: QuerySet[Event]) -> QuerySet[Event]:
     """Less the streams of hidden snapshots. `SnapshotsChecked` may still name some."""
     # PostgreSQL writes a UUID with hyphens, and SQLite without.
@@ -98,7 +104,7 @@ def hidden_ids() -> set[str]:
 
 
 def _of_visible(rows: QuerySet[Row]) -> QuerySet[Row]:
-    return rows.exclude(snapshot__in=_hidden())
+    return rows if present_reach() is None else rows.exclude(snapshot__in=_hidden())
 
 
 def _hidden() -> QuerySet[SnapshotRow]:

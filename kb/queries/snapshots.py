@@ -185,7 +185,9 @@ def _match(row: MatchRow, finding: dict[str, Any], snapshot: Snapshot, feedback:
 
 def records_of(rows: QuerySet[SnapshotRow]) -> list[SnapshotRecord]:
     # Jobs are read before the rows: the other way round, a job that ends in between would leave a stale status.
-    unfinished = Job.objects.filter(subject__in=[str(pk) for pk in rows.values_list("id", flat=True)])
+    if not (ids := list(map(str, rows.values_list("id", flat=True)))):
+        return []
+    unfinished = Job.objects.filter(subject__in=ids)
     jobs = {job.subject: job for job in unfinished.exclude(status=Job.Status.DONE).order_by("created_at")}
     page = list(rows.order_by("-position"))
     counted = standing.matches().filter(snapshot__in=page).values_list("snapshot", "standing").annotate(n=Count("*"))

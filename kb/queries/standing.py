@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
 
 from kb import visibility
 
 
 def matches() -> QuerySet[Any]:
     """Rows of matches, each with the `decision` on it and its `standing`: strong, possible or rejected."""
-    feedback = visibility.feedback().filter(snapshot=OuterRef("snapshot"), issue=OuterRef("issue"))
-    judged = visibility.matches().filter(issue__merged_into="").annotate(decision=Subquery(feedback.values("decision")))
+    judged = visibility.matches().filter(issue__merged_into="").annotate(decision=visibility.decision())
     standing = Case(
         When(decision="rejected", then=Value("rejected")),
         When(decision="confirmed", then=F("confidence")),

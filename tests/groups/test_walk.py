@@ -5,7 +5,7 @@ import re
 from uuid import uuid4
 
 import pytest
-from django.urls import reverse
+from django.urls import resolve, reverse
 from django.utils.http import urlencode
 
 from api import urls
@@ -67,11 +67,16 @@ def answer(response, snapshot):
     return response.status_code, response.get("ETag"), CHANGING.sub("", body.decode()).replace(snapshot, "ID")
 
 
+def methods_of(url):
+    view = getattr(resolve(url.partition("?")[0]).func, "cls", None)
+    return sorted({*map(str.upper, view.http_method_names)} - {"OPTIONS", "HEAD"}) if view else ["GET", "POST"]
+
+
 def about(client, snapshot):
     """What every method gets from each route that names the snapshot."""
     answers = {}
     for name, url in routes(snapshot):
-        for method in ("GET", "POST", "PUT", "DELETE") if snapshot in url else ():
+        for method in methods_of(url) if snapshot in url else ():
             body = BODIES.get(name, {})
             if url.startswith("/api/") or method != "POST":
                 response = client.generic(method, url, json.dumps(body), "application/json")

@@ -21,7 +21,7 @@ FIXED = {
     "report": kin.key(2),
     "username": "admin",
     "token": 1,
-    **dict.fromkeys(("id", "import", "trackers", "webhook", "delivery"), UUID(int=1)),
+    **dict.fromkeys(("id", "import", "trackers", "webhook", "delivery", "group"), UUID(int=1)),
 }
 # Routes under these words take the id or key of something other than a snapshot or an issue.
 OTHER_NOUNS = ("trackers", "import", "risks")

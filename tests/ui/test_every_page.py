@@ -44,7 +44,15 @@ def stock(server, tracker, receiver):
         snapshot = server.analysed(server.upload("/api/v1/snapshots", name, site.must_gather(LONG))[1]["id"])
     feedback = f"/api/v1/snapshots/{snapshot['id']}/matches/{site.ISSUE}/feedback"
     assert server.request("PUT", feedback, json.dumps({"decision": "confirmed", "reason": LONG}))[0] < 300
-    return {"id": snapshot["id"], "import": job["id"], "trackers": added["id"], "webhook": webhook["id"]}
+    _, group = server.request("POST", "/api/v1/groups", json.dumps({"name": LONG[:64]}))
+    server.request("PUT", f"/api/v1/snapshots/{snapshot['id']}/group", json.dumps({"group": group["name"]}))
+    return {
+        "group": group["id"],
+        "id": snapshot["id"],
+        "import": job["id"],
+        "trackers": added["id"],
+        "webhook": webhook["id"],
+    }
 
 
 def faults_of(page):

@@ -28,32 +28,32 @@ def listing(request: HttpRequest) -> HttpResponse:
 
 
 @page(get=Role.ADMIN, post=Role.ADMIN)
-def detail(request: HttpRequest, id: UUID) -> HttpResponse:
+def detail(request: HttpRequest, group: UUID) -> HttpResponse:
     if request.method == "POST":
-        groups.rename_group(id, typed(request, "name"), actor=user_of(request).actor)
+        groups.rename_group(group, typed(request, "name"), actor=user_of(request).actor)
         messages.success(request, "The name is saved.")
-        return go_to(request, reverse("group", args=[id]))
-    group = groups.get_group(id)
+        return go_to(request, reverse("group", args=[group]))
+    record = groups.get_group(group)
     context = {
-        "group": group,
-        "other_users": [user for user in list_users() if user.active and group.name not in user.groups],
-        "other_tokens": [token for token in list_tokens(status="active") if group.name not in token.groups],
+        "group": record,
+        "other_users": [user for user in list_users() if user.active and record.name not in user.groups],
+        "other_tokens": [token for token in list_tokens(status="active") if record.name not in token.groups],
     }
     return render(request, "groups/detail.html", context)
 
 
 @page(post=Role.ADMIN)
-def members(request: HttpRequest, id: UUID) -> HttpResponse:
+def members(request: HttpRequest, group: UUID) -> HttpResponse:
     member, is_in = _member(request), "remove" not in request.POST
-    groups.set_member(id, member, is_in=is_in, actor=user_of(request).actor)
+    groups.set_member(group, member, is_in=is_in, actor=user_of(request).actor)
     name = member.username if isinstance(member, User) else f"The token {member.name}"
     messages.success(request, f"{name} is {'now' if is_in else 'no longer'} in the group.")
-    return go_to(request, reverse("group", args=[id]))
+    return go_to(request, reverse("group", args=[group]))
 
 
 @page(post=Role.ADMIN)
-def delete(request: HttpRequest, id: UUID) -> HttpResponse:
-    groups.delete_group(id, actor=user_of(request).actor)
+def delete(request: HttpRequest, group: UUID) -> HttpResponse:
+    groups.delete_group(group, actor=user_of(request).actor)
     messages.success(request, "The group was deleted.")
     return go_to(request, reverse("groups"))
 
@@ -78,8 +78,8 @@ def _member(request: HttpRequest) -> User | Token:
 
 urlpatterns = [
     path("settings/groups", listing, name="groups"),
-    path("settings/groups/<uuid:id>", detail, name="group"),
-    path("settings/groups/<uuid:id>/members", members, name="group-members"),
-    path("settings/groups/<uuid:id>/delete", delete, name="delete-group"),
+    path("settings/groups/<uuid:group>", detail, name="group"),
+    path("settings/groups/<uuid:group>/members", members, name="group-members"),
+    path("settings/groups/<uuid:group>/delete", delete, name="delete-group"),
     path("snapshots/<uuid:id>/group", restrict, name="restrict"),
 ]
