@@ -82,8 +82,8 @@ def me(request: Request) -> Response:
 def users(request: Request) -> Response:
     """Users by name. A new one gets in by a sign-in link. For admins."""
     if request.method != "POST":
-        filters = {"name": http.text(request, "name"), "role": http.text(request, "role")}
-        return paging.paged(request, partial(records.list_users, **filters))
+        name, role = http.text(request, "name"), http.text(request, "role")
+        return paging.paged(request, partial(records.list_users, name=name, role=role))
     asked = http.body(request, NewUser)
     added = accounts.create_user(asked.name, asked.role, actor=caller(request).actor)
     return http.respond(records.user_record(added), 201, location=reverse("api:user", args=[added.username]))

@@ -1,10 +1,10 @@
-"""Every route of the pages and the API, with every method, as every role and as nobody."""
+"""Every route of the pages and the API, with each of its methods as every role and as nobody."""
 
 from uuid import UUID
 
 import pytest
 from django.test import Client
-from django.urls import get_resolver
+from django.urls import get_resolver, resolve
 
 from api.problems import no_such_route
 from kb.accounts import create_token, create_user
@@ -14,7 +14,7 @@ from tests.accounts.routes import ARGUMENT, allowed, name_of, needs_of
 
 pytestmark = pytest.mark.one_database
 
-METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
+METHODS = {"GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"}
 VALUES = {"uuid": str(UUID(int=1)), "int": "999"}
 
 
@@ -46,34 +46,43 @@ def test_every_route_has_an_entry_and_every_entry_a_route():
     assert {route for route, _ in routes()} == NEEDS.keys(), "see tests/accounts/needs.py"
 
 
-def faults_of(client, role, route, address, methods):
-    needs, granted = needs_of(route), allowed(role, route)
-    # These only read, so they may come with what is listed.
-    optional = ({"HEAD"} if "GET" in granted else set()) | ({"OPTIONS"} if granted or role == "admin" else set())
-    for method in methods or needs:
-        # A page tells htmx of a wrong method in a fragment, which is quicker to make.
-        brief = {"HX-Request": "true"} if role == "admin" and method not in needs else {}
-        response = client.generic(method, address, headers=brief)
-        if method in granted:
+def faults_of(client, role, route, address):
+    for method in needs_of(route):
+        response = client.generic(method, address)
+        if method in allowed(role, route):
             is_right = is_admitted(response) and response.status_code != 500
-        elif method in needs and route.startswith("/api/"):
+        elif route.startswith("/api/"):
             is_right = response.status_code == (401 if role == "anyone" else 403)
         else:
-            is_right = not is_admitted(response) or method in optional - needs.keys()
+            is_right = not is_admitted(response)
         if not is_right:
             yield f"{method} {route}: {response.status_code}"
 
 
 @pytest.mark.parametrize("role", ["anyone", *Role.values])
 def test_every_route_admits_exactly_the_roles_it_should(kb, settings, role):
-    """A method that a route does not list is tried by nobody and by the admin, who may do all that other roles may."""
     settings.METRICS_TOKEN = "the monitor's"
     person, program = clients_of(role)
-    methods, faults = METHODS if role in ("anyone", "admin") else None, []
+    faults = []
     for route, address in sorted(routes(), key=lambda pair: pair[0] == "/sign-out"):
         is_api = route.startswith("/api/")
-        faults += faults_of(program if is_api else person, role, route, address, methods)
+        faults += faults_of(program if is_api else person, role, route, address)
         if role == "viewer":
             # A session serves for the API too, but a token opens no page.
-            faults += faults_of(*((person, role) if is_api else (program, "anyone")), route, address, None)
+            faults += faults_of(*((person, role) if is_api else (program, "anyone")), route, address)
+    assert faults == []
+
+
+def test_no_route_takes_a_method_that_its_entry_leaves_out(db, rf):
+    """Not even from an admin, who may do all that others may. The views are called directly, which is far quicker."""
+    admin, faults = create_user("ana", Role.ADMIN), []
+    for route, address in routes():
+        found, listed = resolve(address), needs_of(route).keys()
+        # HEAD has the guard of GET, and OPTIONS only describes a route.
+        for method in METHODS - listed - ({"HEAD"} if "GET" in listed else set()):
+            request = rf.generic(method, address, headers={"HX-Request": "true"})
+            request.user, request._dont_enforce_csrf_checks = admin, True
+            status = found.func(request, **found.kwargs).status_code
+            if status not in ((200, 204, 405) if method == "OPTIONS" and hasattr(found.func, "view_class") else (405,)):
+                faults.append(f"{method} {route}: {status}")
     assert faults == []

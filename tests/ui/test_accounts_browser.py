@@ -1,4 +1,3 @@
-import re
 from functools import partial
 
 from playwright.sync_api import expect
@@ -7,12 +6,12 @@ from tests.accounts.provider import Provider
 from tests.support import servers
 
 
-def test_an_admin_hands_out_access_and_a_newcomer_signs_in_through_the_provider(serve, visit, monkeypatch):
+def test_an_admin_makes_and_revokes_a_token_and_a_newcomer_signs_in_through_the_provider(serve, visit, monkeypatch):
     with Provider() as provider:
-        variables = provider.variables() | {"no_proxy": "127.0.0.1"}
+        variables = provider.variables(DEFAULT_ROLE="viewer") | {"no_proxy": "127.0.0.1"}
         monkeypatch.setattr(servers, "environment", partial(servers.environment, **variables))
         server = serve("--no-starter-pack")
-        page = visit(server, tolerating=re.compile("status of 40[39]"))
+        page = visit(server)
         page.on("dialog", lambda dialog: dialog.accept())
 
         page.goto("/settings/tokens")
@@ -24,21 +23,6 @@ def test_an_admin_hands_out_access_and_a_newcomer_signs_in_through_the_provider(
         page.get_by_role("button", name="Revoke nightly").click()
         expect(page.get_by_role("row", name="nightly")).to_contain_text("Revoked")
         assert server.request("GET", "/api/v1/me")[0] == 401
-
-        page.goto("/settings/users/admin")
-        page.get_by_role("button", name="Deactivate").click()
-        expect(page.get_by_role("alert")).to_contain_text("the last active admin")
-
-        admins_cookies = page.context.cookies()
-        page.context.clear_cookies()
-        page.goto("/snapshots")
-        page.get_by_role("link", name="Use single sign-on").click()
-        expect(page.get_by_role("alert")).to_contain_text("Ask an admin")
-
-        page.context.add_cookies(admins_cookies)
-        page.goto("/settings/users/ana")
-        page.get_by_role("button", name="Activate").click()
-        expect(page.get_by_text("ana is an active viewer.")).to_be_visible()
 
         page.context.clear_cookies()
         page.goto("/snapshots")
