@@ -136,22 +136,22 @@ def test_a_worker_that_wakes_after_its_job_went_to_another_records_nothing(team)
 
 def test_a_snapshot_that_kills_its_worker_every_time_fails_and_the_others_go_on(team):
     deadly, scan = start_scan(team, "it kills every worker")
-    others = []
 
-    def kill_its_worker():
+    def kill_its_worker(attempt):
         worker_of(scan).kill()
-        team.run(console.skip_the_wait, deadly, len(others) + 1)
-        others.append(team.upload(log(f"after {len(others)} deaths", LEDGER)))
+        team.run(console.skip_the_wait, deadly, attempt)
 
-    for _ in range(2):
-        _, scan = caught_in_mid_scan(team.data, kill_its_worker, other_than=scan)
-    kill_its_worker()
+    _, scan = caught_in_mid_scan(team.data, lambda: kill_its_worker(1), other_than=scan)
+    meanwhile = team.upload(log("beside a deadly one", LEDGER))
+    team.server.analysed(meanwhile)
+    _, scan = caught_in_mid_scan(team.data, lambda: kill_its_worker(2), other_than=scan)
+    kill_its_worker(3)
     record = team.server.analysed(deadly)
     assert record["status"] == "failed"
     assert record["error"] == "The worker stopped before it finished, on the last of 3 attempts."
     assert story_of(team.server, deadly) == ["SnapshotReceived", "SnapshotFailed"]
     assert stored_files(team.data, deadly) == ["upload"]
-    assert_sound(team, *others)
+    assert_sound(team, meanwhile, team.upload(log("after a deadly one", LEDGER)))
 
 
 def test_uploads_are_analysed_though_redis_is_emptied(team):
