@@ -187,7 +187,7 @@ REST_FRAMEWORK = {
     "URL_FORMAT_OVERRIDE": None,
 }
 SPECTACULAR_SETTINGS = {
-    "TITLE": "Precedent",
+    "TITLE": "Precedent REST API",
     "DESCRIPTION": (
         "Known OpenShift and Kubernetes issues, and their matches in cluster snapshots.\n\n"
         "Send `Authorization: Bearer TOKEN`. `POST /api/v1/snapshots?wait=120` gives a file's matches in one call. "
