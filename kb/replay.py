@@ -57,8 +57,6 @@ def _read_by(change: events.Change) -> Iterator[tuple[type[Table], Any]]:
     match change:
         case events.MatchFound() | events.MatchWithdrawn():
             yield MatchRow, (change.snapshot, change.issue)
-            if isinstance(change, events.MatchFound) and change.retroactive:
-                yield IssueRow, change.issue
         case events.ReportImported():
             yield from ((IssueRow, change.issue), (ReportRow, change.report))
             yield from ((Content, change.derived_ref), (Content, change.source_ref))

@@ -14,7 +14,7 @@ from django.db import connection
 from django.db.models import Model
 from pydantic_core import to_json
 
-from kb.models import MatchRow
+from kb.models import IssueRow, MatchRow
 
 Row = TypeVar("Row", bound=Model)
 KEYS_PER_QUERY = 450
@@ -48,6 +48,8 @@ def save(*rows: Model) -> None:
         held = _table(type(rows[0]))
         for row in rows:
             held.known[_key_of(row)] = held.changed[_key_of(row)] = row
+            if type(row) is IssueRow:
+                held.heads.add(row.merged_into)
         _write_unless_held(held)
 
 
@@ -78,6 +80,11 @@ def replace(table: type[Row], column: str, value: object, rows: Iterable[Row]) -
     _write_unless_held(held)
 
 
+def may_be_head(key: str) -> bool:
+    """False if a replay has merged no issue into this one so far, which spares most matches a query."""
+    return _held.get() is None or key in _table(IssueRow).heads
+
+
 def expect(keys: Iterable[tuple[type[Model], Any]]) -> None:
     """Load the rows that are about to be asked for, after letting go of what has piled up."""
     for held in (_held.get() or {}).values():
@@ -93,7 +100,7 @@ def expect(keys: Iterable[tuple[type[Model], Any]]) -> None:
 
 @contextmanager
 def holding() -> Iterator[None]:
-    """For the one writer, inside its transaction."""
+    """For a replay into empty tables, inside the one writer's transaction."""
     tables: dict[Any, _Table[Any]] = {}
 
     def write_first(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
@@ -116,6 +123,7 @@ class _Table(Generic[Row]):
         self.known: dict[Any, Row | None] = {}
         self.changed: dict[Any, Row] = {}
         self.replaced: dict[str, dict[object, list[Row]]] = defaultdict(dict)
+        self.heads: set[str] = set()
 
     def read(self, keys: Collection[Any]) -> dict[Any, Row]:
         if unknown := {key: None for key in keys if key not in self.known}:

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from kb import content, events, rows
-from kb.models import ErasureRow, Event, ExplanationRow, FeedbackRow, IssueRow, MatchRow, ProblemRow, SnapshotRow
+from kb.models import ErasureRow, Event, ExplanationRow, FeedbackRow, MatchRow, ProblemRow, SnapshotRow
 from kb.text import clean
 from matcher.versions import Version
 
@@ -102,7 +102,7 @@ def _explain(match: MatchRow, problems: list[str]) -> None:
 
 def _news_at(change: events.MatchFound, event: Event) -> datetime | None:
     """What a merge hands over from another issue is as new as it was there."""
-    if not ((issue := rows.get(IssueRow, change.issue)) and issue.members):
+    if not rows.may_be_head(change.issue):
         return event.at
     inherited = MatchRow.objects.filter(
         snapshot=change.snapshot, issue__merged_into=change.issue, confidence__in=("strong", change.confidence)

@@ -14,9 +14,11 @@ def on_starting(server: object) -> None:
 def post_worker_init(worker: object) -> None:
     from ingest import erasure  # Django is set up only now.
     from ingest.jobs import scratch
+    from kb.search import index
 
     scratch.keep_tidy()
     erasure.watch_index()
+    index.prepare_ahead()
 
 
 def on_exit(server: object) -> None:

@@ -98,7 +98,7 @@ def _log_scanners_for(source: Path) -> int:
 
 
 def tune_collector() -> None:
-    """For a process that does nothing but scan, once its library is built.
+    """For a process that does nothing but scan, once its library is built, or that replays the log.
 
     Parsed objects hold no cycles and go with their file, so the collector's passes over them are wasted.
     """

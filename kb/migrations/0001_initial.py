@@ -47,66 +47,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="IssueRow",
-            fields=[
-                ("key", models.CharField(max_length=200, primary_key=True, serialize=False)),
-                ("json", models.TextField(help_text="The issue that its reports, packs and edits compose.")),
-                (
-                    "packs",
-                    models.JSONField(
-                        default=dict, help_text="For each origin, references to the pack's issue and file name."
-                    ),
-                ),
-                (
-                    "edits",
-                    models.JSONField(
-                        default=dict, help_text="For each field that a person set, a reference to the edit."
-                    ),
-                ),
-                (
-                    "past",
-                    models.JSONField(
-                        default=dict, help_text="For each editable field, the position and digest of each value."
-                    ),
-                ),
-                ("curated", models.JSONField(default=list, help_text="The fields that come from a pack or a person.")),
-                (
-                    "members",
-                    models.JSONField(
-                        default=list, help_text="The keys that compose it, in order. Empty if only its own has."
-                    ),
-                ),
-                (
-                    "overruled",
-                    models.JSONField(default=dict, help_text="By curated field, the key whose later edit replaced it."),
-                ),
-                ("merged_into", models.CharField(blank=True, db_index=True, max_length=200)),
-                ("has_signature", models.BooleanField(default=False)),
-                ("has_curated_signature", models.BooleanField(default=False)),
-                (
-                    "derivation_version",
-                    models.PositiveIntegerField(help_text="None unless the signature is derived.", null=True),
-                ),
-                (
-                    "demotion",
-                    models.JSONField(
-                        help_text="While demoted: it had `matched` so many of so many `clusters`.", null=True
-                    ),
-                ),
-                ("revision", models.PositiveIntegerField(default=0)),
-                ("signature_position", models.BigIntegerField(db_index=True, default=0)),
-                (
-                    "erasure_position",
-                    models.BigIntegerField(db_index=True, default=0, help_text="When it last lost a report so."),
-                ),
-                ("is_erased", models.BooleanField(default=False, help_text="Erasure has left nothing but its key.")),
-                ("version", models.PositiveIntegerField(default=0)),
-                ("position", models.BigIntegerField(db_index=True, default=0)),
-                ("created_at", models.DateTimeField()),
-                ("updated_at", models.DateTimeField()),
-            ],
-        ),
-        migrations.CreateModel(
             name="KeyedRequest",
             fields=[
                 (
@@ -283,6 +223,84 @@ class Migration(migrations.Migration):
             options={
                 "constraints": [
                     models.UniqueConstraint(fields=("stream", "version"), name="one_event_per_stream_version")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="IssueRow",
+            fields=[
+                ("key", models.CharField(max_length=200, primary_key=True, serialize=False)),
+                ("json", models.TextField(help_text="The issue that its reports, packs and edits compose.")),
+                (
+                    "packs",
+                    models.JSONField(
+                        default=dict, help_text="For each origin, references to the pack's issue and file name."
+                    ),
+                ),
+                (
+                    "edits",
+                    models.JSONField(
+                        default=dict, help_text="For each field that a person set, a reference to the edit."
+                    ),
+                ),
+                (
+                    "past",
+                    models.JSONField(
+                        default=dict, help_text="For each editable field, the position and digest of each value."
+                    ),
+                ),
+                ("curated", models.JSONField(default=list, help_text="The fields that come from a pack or a person.")),
+                (
+                    "members",
+                    models.JSONField(
+                        default=list, help_text="The keys that compose it, in order. Empty if only its own has."
+                    ),
+                ),
+                (
+                    "overruled",
+                    models.JSONField(default=dict, help_text="By curated field, the key whose later edit replaced it."),
+                ),
+                ("merged_into", models.CharField(blank=True, db_index=True, max_length=200)),
+                ("has_signature", models.BooleanField(default=False)),
+                ("has_curated_signature", models.BooleanField(default=False)),
+                (
+                    "derivation_version",
+                    models.PositiveIntegerField(help_text="None unless the signature is derived.", null=True),
+                ),
+                (
+                    "demotion",
+                    models.JSONField(
+                        help_text="While demoted: it had `matched` so many of so many `clusters`.", null=True
+                    ),
+                ),
+                ("revision", models.PositiveIntegerField(default=0)),
+                ("signature_position", models.BigIntegerField(db_index=True, default=0)),
+                (
+                    "erasure_position",
+                    models.BigIntegerField(db_index=True, default=0, help_text="When it last lost a report so."),
+                ),
+                ("is_erased", models.BooleanField(default=False, help_text="Erasure has left nothing but its key.")),
+                ("version", models.PositiveIntegerField(default=0)),
+                ("position", models.BigIntegerField(db_index=True, default=0)),
+                ("created_at", models.DateTimeField()),
+                ("updated_at", models.DateTimeField()),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("is_erased", False), ("merged_into", "")),
+                        fields=["key"],
+                        name="standing_issues",
+                    ),
+                    models.Index(
+                        condition=models.Q(("has_signature", True)), fields=["key"], name="issues_with_a_signature"
+                    ),
+                    models.Index(
+                        condition=models.Q(("has_curated_signature", True)), fields=["key"], name="curated_issues"
+                    ),
+                    models.Index(
+                        condition=models.Q(("demotion__isnull", False)), fields=["key"], name="demoted_issues"
+                    ),
                 ],
             },
         ),

@@ -1,6 +1,7 @@
 """Tables that only `kb.projections` writes. Every value comes from an event, so a replay gives the same rows."""
 
 from django.db import models
+from django.db.models import Q
 
 from matcher.issues import Issue
 
@@ -27,6 +28,15 @@ class IssueRow(models.Model):
     position = models.BigIntegerField(default=0, db_index=True)
     created_at = models.DateTimeField()
     updated_at = models.DateTimeField()
+
+    class Meta:
+        # The rows are wide, so a count or a search for a few must not read them all.
+        indexes = [
+            models.Index(fields=["key"], condition=Q(merged_into="", is_erased=False), name="standing_issues"),
+            models.Index(fields=["key"], condition=Q(has_signature=True), name="issues_with_a_signature"),
+            models.Index(fields=["key"], condition=Q(has_curated_signature=True), name="curated_issues"),
+            models.Index(fields=["key"], condition=Q(demotion__isnull=False), name="demoted_issues"),
+        ]
 
     def issue(self) -> Issue:
         return Issue.model_validate_json(self.json)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from django.db.models import F, Prefetch, Q, QuerySet, prefetch_related_objects
+from django.db.models import F, Prefetch, QuerySet, prefetch_related_objects
 
 from kb import content, events, log, noise, visibility
 from kb.composition import among, keys_of, reports_of
@@ -173,7 +173,8 @@ def _broken() -> "Prefetch[str]":
 
 def _flagged() -> QuerySet[IssueRow]:
     broken = visibility.feedback().filter(is_broken=True).values("issue")
-    return _standing().filter(Q(demotion__isnull=False) | Q(key__in=broken))
+    # With OR in place of the union, the database would read every issue.
+    return _standing().filter(key__in=IssueRow.objects.filter(demotion__isnull=False).values("key").union(broken))
 
 
 def _record(row: IssueRow) -> IssueRecord:

@@ -1,12 +1,14 @@
 """The tantivy index: disposable, one per host, and brought up to date before each query."""
 
 import shutil
+import threading
+from contextlib import closing, suppress
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
 from django.conf import settings
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.db.models import Max
 from filelock import FileLock
 from tantivy import Index, Searcher
@@ -33,6 +35,17 @@ def searcher() -> Searcher:
         _opened.cache_clear()
         written = 0
     return _opened(folder, newest, written)
+
+
+def prepare_ahead() -> None:
+    """For a web process at its start. On a new host, the first search would otherwise wait for the whole index."""
+
+    def prepare() -> None:
+        # That search meets any error again, and reports it.
+        with suppress(DatabaseError, OSError), closing(connection):
+            searcher()
+
+    threading.Thread(target=prepare, daemon=True).start()
 
 
 def discard() -> None:

@@ -10,9 +10,11 @@ MAX_SHOWN = 20
 def command(check: bool) -> None:
     """Replay the event log into the tables. With --check, exit 1 if they differ."""
     with database.opened():
+        from ingest.snapshots.analysis import tune_collector
         from kb import replay
         from kb.search import index
 
+        tune_collector()
         if not check:
             count = replay.rebuild()
             index.discard()
