@@ -6,13 +6,14 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection
 
 from ingest import imports
+from ingest.erasure import erase_report, erase_snapshot
 from ingest.reports import to_issue
-from kb import content, events, log, noise, projections, replay
+from kb import content, events, log, noise, projections, replay, visibility
 from kb.commands.families import merge_issues, split_issue
 from kb.commands.feedback import withdraw_feedback
-from kb.commands.snapshots import set_case
+from kb.commands.snapshots import set_case, set_group
 from kb.errors import Conflict
-from kb.models import Content, Event, ExplanationRow, IssueRow, MatchRow
+from kb.models import Content, Event, ExplanationRow, Group, IssueRow, MatchRow
 from kb.queries.issues import get_issue, get_reports
 from tests.feeds.checkouts import graph_data
 from tests.snapshots.gathers import tar
@@ -53,6 +54,11 @@ def busy_history(work, monkeypatch):
     split_issue("KB-ledger", [key], actor="ana")
     merge_issues(key, into="KB-ledger", actor="ana")
     work()
+    erase_snapshot(upload(b"mistaken"), actor="ana")
+    erase_report(learn(report(message=TURBINE, bug=7)).keys[0], actor="ana")
+    Group.objects.create(name="emea")
+    with visibility.unrestricted():
+        set_group(upload(b"restricted"), "emea", actor="ana")
     assert set(Event.objects.values_list("type", flat=True)) == set(events.TYPES)
 
 
