@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import Case, Count, F, Q, QuerySet, Value, When
 
 from kb import cases, content, feeds, library, noise, rematches, visibility
-from kb.errors import Conflict, NotFound
+from kb.errors import Conflict
 from kb.models import IssueRow, Job, MatchRow, SnapshotRow
 from kb.paging import Place, Slice, of_rows
 from kb.queries import standing

@@ -36,6 +36,7 @@ def test_a_user_or_token_sees_a_groups_snapshots_from_joining_until_leaving(admi
     assert joined == group | {"snapshots": 1, "tokens": [{"id": token, "name": "bot", "status": "active"}]}
 
 
+@pytest.mark.one_database
 def test_a_token_does_not_borrow_the_groups_of_a_session_beside_it(person):
     member = person("ana", "vault")
     snapshot, secret = upload(member, log(LEDGER), group="vault"), create_token("bot", Role.ENGINEER)

@@ -31,6 +31,7 @@ def listed(client):
     return [snapshot["id"] for snapshot in read(client, "snapshots")["results"]]
 
 
+@pytest.mark.one_database
 def test_code_that_names_no_reader_sees_no_restricted_snapshot(member):
     secret = UUID(upload(member, log(LEDGER), group="vault"))
     for reader in (visibility.unrestricted(), visibility.as_groups([Group.objects.get().id])):
@@ -50,6 +51,7 @@ def test_the_same_bytes_are_one_snapshot_only_within_a_group(member, outsider, p
     assert [read(member, f"snapshots/{id}")["case"] for id in listed(member)] == ["222", "111"]
 
 
+@pytest.mark.one_database
 def test_a_group_of_others_is_refused_as_one_that_does_not_exist(member, outsider):
     own = upload(outsider, log(TURBINE))
     for name in ("vault", "absent"):
@@ -73,6 +75,7 @@ def test_a_snapshot_is_restricted_and_opened_later_and_a_rebuild_agrees(member, 
     assert "vault" not in str(read(outsider, "events"))
 
 
+@pytest.mark.one_database
 def test_a_restricted_example_neither_stops_an_outsiders_edit_nor_is_flagged_to_them(member, outsider, work):
     samples.learn(samples.pack())
     secret = upload(member, log(LEDGER), "zircon.log", group="vault")
@@ -129,6 +132,7 @@ def test_only_open_snapshots_demote_a_signature(member, outsider, work, monkeypa
         assert [flag["kind"] for flag in read(outsider, "issues/BZ-1")["flags"]] == flags
 
 
+@pytest.mark.one_database
 def test_an_erased_snapshot_stays_unknown_to_outsiders_even_when_its_group_is_gone(member, outsider, person):
     admin, secret = person("root", role="admin"), upload(member, log(LEDGER), group="vault")
     assert send(admin, "POST", f"snapshots/{secret}/erase").status_code == 200

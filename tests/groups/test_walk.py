@@ -121,11 +121,11 @@ def test_an_outsider_cannot_tell_that_restricted_snapshots_exist(person, work):
     # Only what was typed comes back.
     assert all(MARKER in asked or asked in TRIALS for asked, got in after.items() if MARKER in got[2])
 
-    # The same addresses do lead somewhere for a member.
+    # The same addresses do lead somewhere for a snapshot that one may see.
     refused = [asked.removeprefix("GET ") for asked, got in after.items() if asked[:4] == "GET " and got[0] == 404]
     opened = [url for url in refused if "snapshots/ID" in url or "draft" in url]
     assert len(opened) > 25
-    assert [url for url in opened if member.get(url.replace("ID", secret)).status_code != 200] == []
+    assert [url for url in opened if after[url.replace("ID", seen)][0] != 200] == []
     draft = read(member, f"draft?{urlencode(QUERIES['draft'] | {'snapshot': secret})}")
     assert draft["notes"][0].startswith("This snapshot is restricted")
     assert read(member, f"issues/{site.ISSUE}/record")["feedback"][0]["reason"] == MARKER
