@@ -78,6 +78,10 @@ class _Task(WSGITask):  # type: ignore[misc]
             super().service()
             body.linger()
 
+    def write(self, data: bytes) -> None:
+        """waitress would send a body after HEAD, which a client then takes for the start of its next answer."""
+        super().write(b"" if self.request.command == "HEAD" else data)
+
 
 class Channel(HTTPChannel):  # type: ignore[misc]
     parser_class = _Parser

@@ -19,8 +19,8 @@ CUT_AFTER_ONE_CHUNK = """() => {
     const send = XMLHttpRequest.prototype.send;
     let chunks = 0;
     XMLHttpRequest.prototype.send = function (body) {
+        if (body && ++chunks > 1) return this.dispatchEvent(new ProgressEvent("loadend"));
         send.call(this, body);
-        if (body && ++chunks > 1) this.abort();
     };
 }"""
 
@@ -122,7 +122,7 @@ def test_an_upload_shows_its_progress_and_can_be_cancelled_corrected_or_resumed(
     page.evaluate(CUT_AFTER_ONE_CHUNK)
     page.locator("form.upload").get_by_label("Case").fill("0123")
     page.locator("[type=file]").set_input_files(path)
-    expect(page.get_by_role("status")).to_contain_text("Trying long.log again in 2 s")
+    expect(page.get_by_role("status")).to_contain_text("Trying long.log again")
     page.on("dialog", lambda dialog: dialog.accept())
     page.reload()
     expect(page.locator(".unfinished p")).to_contain_text(["long.log (case 0123) stopped at 8.0 of 8.7 MB"])

@@ -173,6 +173,12 @@ def test_a_form_that_is_too_large_is_refused_before_it_is_sent(server):
         assert answer.startswith("HTTP/1.1 413") and setting in answer
 
 
+def test_the_answer_to_head_leaves_nothing_on_the_connection(server):
+    with socket.create_connection(("127.0.0.1", httpx.URL(server.url).port), timeout=60) as connection:
+        connection.sendall(b"HEAD /api/v1/uploads HTTP/1.1\r\nHost: 127.0.0.1\r\nConnection: close\r\n\r\n")
+        assert connection.makefile("rb").read().endswith(b"\r\n\r\n")
+
+
 def test_a_form_that_is_cut_off_makes_no_snapshot(server):
     before = server.get("/api/v1/snapshots")["results"]
     start = b'--b\r\nContent-Disposition: form-data; name="file"; filename="cut.log"\r\n\r\n' + samples.log(
