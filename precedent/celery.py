@@ -14,6 +14,9 @@ app.conf.update(
     task_acks_late=True,
     task_publish_retry=False,
     worker_prefetch_multiplier=1,
+    worker_cancel_long_running_tasks_on_connection_loss=False,
+    # A host whose scans have just killed a process may be too busy to start the next one in 4 seconds.
+    worker_proc_alive_timeout=60,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     broker_transport_options={

@@ -74,19 +74,22 @@ class Lease:
             yield Path(folder)
 
     def _beat(self) -> None:
-        renewal_due = time.monotonic() + HEARTBEAT_SECONDS
+        renewal_due, is_failing = time.monotonic() + HEARTBEAT_SECONDS, False
         while not self._ended.wait(LOOKOUT_SECONDS):
             try:
                 if time.monotonic() >= renewal_due:
                     renewal_due = time.monotonic() + HEARTBEAT_SECONDS
                     jobs.renew(self.job, self._progress)
+                    is_failing = False
                 if self._holds_up_an_upload():
                     self._stop = Interrupted()
             except jobs.LeaseLost as lost:
                 self._stop = lost
                 break
             except DatabaseError as error:
-                logger.warning("Could not renew the lease of job %s: %s", self.job.id, error)
+                if not is_failing:
+                    logger.warning("Could not renew the lease of job %s: %s", self.job.id, error)
+                is_failing = True
                 connection.close()
         connection.close()
 
