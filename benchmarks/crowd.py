@@ -25,7 +25,7 @@ from tests.support.team import Team
 PATIENCE_SECONDS = 900
 SHARES = {"search": 45, "read": 50, "upload": 5}
 ROUTES = {
-    "search": ["/issues?q={words}", "/api/v1/issues?q={words}", "/api/v1/search?q={symptom}"],
+    "search": ["/issues?q={words}", "/api/v1/issues?q={words}", "/api/v1/issues?q={symptom}"],
     "read": [
         *("/", "/snapshots", "/snapshots/{snapshot}", "/issues/{key}", f"/snapshots/{{snapshot}}/file?path={LOG}"),
         *("/api/v1/snapshots/{snapshot}/matches", "/api/v1/issues/{key}", "/api/v1/events?after={position}"),
