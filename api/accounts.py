@@ -2,7 +2,6 @@ from functools import partial
 from typing import Literal, get_args
 
 from django.urls import path, reverse
-from django.views.decorators.cache import never_cache
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import Field
 from rest_framework.decorators import api_view, permission_classes
@@ -102,17 +101,15 @@ def user(request: Request, name: str) -> Response:
     return http.respond(records.user_record(changed))
 
 
-@never_cache
 @extend_schema(operation_id="create_sign_in_link", request=None, responses={201: SignInAddress})
 @api_view(["POST"])
 @permission_classes([Admins])
 def link(request: Request, name: str) -> Response:
     """A link that signs the user in, in place of their earlier ones."""
     address = accounts.create_link(accounts.get_user(name), actor=caller(request).actor)
-    return http.respond(SignInAddress(url=request.build_absolute_uri(address)), 201)
+    return http.reveal(SignInAddress(url=request.build_absolute_uri(address)), 201)
 
 
-@never_cache
 @extend_schema(
     methods=["GET"],
     operation_id="list_tokens",
@@ -129,7 +126,7 @@ def tokens(request: Request) -> Response:
     asked = http.body(request, NewToken)
     secret = accounts.create_token(asked.name, asked.role, asked.expires_in_days, actor=caller(request).actor)
     made = CreatedToken(**dict(records.token_record(accounts.find_token(secret))), secret=secret)
-    return http.respond(made, 201, location=f"/api/v1/tokens/{made.id}")
+    return http.reveal(made, 201, location=f"/api/v1/tokens/{made.id}")
 
 
 @extend_schema(methods=["GET"], operation_id="get_token", responses=TokenRecord)

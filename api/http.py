@@ -103,5 +103,12 @@ def respond(shape: BaseModel, status: int = 200, location: str | None = None) ->
     return Response(shape.model_dump(mode="json"), status, headers={"Location": location} if location else None)
 
 
+def reveal(shape: BaseModel, status: int = 200, location: str | None = None) -> Response:
+    """For a secret that is shown once. Neither a cache nor `api.idempotency` keeps such an answer."""
+    response = respond(shape, status, location)
+    response["Cache-Control"] = "no-store"
+    return response
+
+
 def link(request: Request, name: str, value: int | str) -> str:
     return replace_query_param(request.build_absolute_uri(), name, value)

@@ -16,7 +16,7 @@ from rest_framework.request import Request
 
 from api import waiting
 from api.access import caller
-from api.problems import Unfinished
+from api.problems import Unfinished, problem
 from kb import idempotency
 from kb.errors import Conflict, Invalid
 from kb.models import KeyedRequest
@@ -51,10 +51,18 @@ def once(request: Request, answer: Callable[[], HttpResponse]) -> HttpResponse:
         return response
     finally:
         if response is not None and response.status_code < 300:
-            kept = [response.status_code, dict(response.items()), response.content.decode()]
-            idempotency.keep(id.hex(), cipher.encrypt(json.dumps(kept).encode()))
+            idempotency.keep(id.hex(), cipher.encrypt(_for_a_repeat(response)))
         else:
             idempotency.release(id.hex())
+
+
+def _for_a_repeat(response: HttpResponse) -> bytes:
+    if response.get("Cache-Control") == "no-store":
+        location = response.get("Location")
+        response = problem(409, "This request was carried out already. Its secret is shown only once, so make another.")
+        if location:
+            response["Location"] = location
+    return json.dumps([response.status_code, dict(response.items()), response.content.decode()]).encode()
 
 
 def _replay(earlier: KeyedRequest, fingerprint: str, cipher: Fernet) -> HttpResponse:

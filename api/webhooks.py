@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api import http, paging, shapes
-from api.access import Admins
+from api.access import Admins, caller
 from ingest.webhooks.managing import NewWebhook, add_webhook, edit_webhook
 from kb.models import Delivery
 from kb.webhooks import commands, records
@@ -47,8 +47,8 @@ def webhooks(request: Request) -> Response:
     """The webhooks. A new one is told of what happens from then on, and its secret is returned once. For admins."""
     if request.method != "POST":
         return paging.whole(request, records.list_webhooks(), lambda found: (found.created_at, found.id))
-    added = add_webhook(dict(http.body(request, NewWebhook)))
-    return http.respond(added, 201, location=f"/api/v1/webhooks/{added.id}")
+    added = add_webhook(dict(http.body(request, NewWebhook)), actor=caller(request).actor)
+    return http.reveal(added, 201, location=f"/api/v1/webhooks/{added.id}")
 
 
 @extend_schema(methods=["GET"], operation_id="get_webhook", responses=WebhookRecord)
@@ -59,10 +59,11 @@ def webhooks(request: Request) -> Response:
 def webhook(request: Request, id: UUID) -> Response:
     """One webhook. While it is paused, its messages wait. Removal deletes its deliveries too."""
     if request.method == "DELETE":
-        commands.remove(id)
+        commands.remove(id, actor=caller(request).actor)
         return Response(status=204)
     if request.method == "PATCH":
-        return http.respond(edit_webhook(id, http.body(request, WebhookPatch).model_dump(exclude_none=True)))
+        changes = http.body(request, WebhookPatch).model_dump(exclude_none=True)
+        return http.respond(edit_webhook(id, changes, actor=caller(request).actor))
     return http.respond(records.get_webhook(id))
 
 
@@ -71,7 +72,7 @@ def webhook(request: Request, id: UUID) -> Response:
 @permission_classes([Admins])
 def secret(request: Request, id: UUID) -> Response:
     """Make a new signing secret. For 24 hours, messages are signed with the one before it too."""
-    return http.respond(commands.renew_secret(id))
+    return http.reveal(commands.renew_secret(id, actor=caller(request).actor))
 
 
 @extend_schema(operation_id="test_webhook", request=None, responses={202: DeliveryRecord})

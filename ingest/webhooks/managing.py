@@ -18,21 +18,21 @@ class NewWebhook(WebhookSettings, str_strip_whitespace=True):
     url: str = Field(max_length=2000, repr=False, description="On a host in PRECEDENT_WEBHOOK_HOSTS.")
 
 
-def add_webhook(given: Mapping[str, Any]) -> WebhookWithSecret:
+def add_webhook(given: Mapping[str, Any], *, actor: str) -> WebhookWithSecret:
     settings, text = _checked(given)
     url = hosts.allowed(text)
-    return commands.add(settings, url=str(url), origin=origin(url))
+    return commands.add(settings, url=str(url), origin=origin(url), actor=actor)
 
 
-def edit_webhook(webhook: UUID, changes: Mapping[str, Any]) -> WebhookRecord:
+def edit_webhook(webhook: UUID, changes: Mapping[str, Any], *, actor: str) -> WebhookRecord:
     with log.writing():
         row = get_webhook_row(webhook)
         settings, text = _checked({**settings_of(row), "url": row.url, **changes})
         # Pausing must work even when the host is no longer allowed.
         if "url" not in changes:
-            return commands.change(webhook, settings, url=row.url, origin=row.origin)
+            return commands.change(webhook, settings, url=row.url, origin=row.origin, actor=actor)
         url = hosts.allowed(text)
-        return commands.change(webhook, settings, url=str(url), origin=origin(url))
+        return commands.change(webhook, settings, url=str(url), origin=origin(url), actor=actor)
 
 
 def _checked(given: Mapping[str, Any]) -> tuple[WebhookSettings, str]:

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from kb import groups, log
+from kb.accounts import audit
 from kb.errors import Conflict
 from kb.models import Delivery, Webhook
 from kb.webhooks import follower
@@ -22,46 +23,53 @@ from kb.webhooks.records import (
     get_delivery,
     get_webhook,
     get_webhook_row,
+    settings_of,
 )
 
 SECRET_PREFIX = "whsec_"
 OVERLAP = timedelta(hours=24)
 
 
-def add(settings: WebhookSettings, *, url: str, origin: str) -> WebhookWithSecret:
+def add(settings: WebhookSettings, *, url: str, origin: str, actor: str) -> WebhookWithSecret:
     """It is told only of what happens from now on."""
     with log.writing():
         columns = _columns(settings, Webhook.objects.all())
         row = Webhook.objects.create(**columns, url=url, origin=origin, secret=_new_secret(), position=log.head())
+        audit.note(actor, "webhook.created", str(row.id), origin)
     return WebhookWithSecret(**dict(get_webhook(row.id)), secret=row.secret)
 
 
-def change(webhook: UUID, settings: WebhookSettings, *, url: str, origin: str) -> WebhookRecord:
+def change(webhook: UUID, settings: WebhookSettings, *, url: str, origin: str, actor: str) -> WebhookRecord:
     with log.writing():
         row = get_webhook_row(webhook)
         columns = _columns(settings, Webhook.objects.exclude(id=webhook))
         if url != row.url:
             columns |= {"url": url, "origin": origin, "held_until": None}
         Webhook.objects.filter(id=webhook).update(**columns)
+        before, after = (settings_of(one) | {"url": one.url} for one in (row, get_webhook_row(webhook)))
+        if changed := [name for name in before if before[name] != after[name]]:
+            audit.note(actor, "webhook.changed", str(webhook), f"{origin}: {', '.join(changed)}")
         if url != row.url or (row.paused and not settings.paused):
             Webhook.objects.filter(id=webhook).update(error="")
             _queue(row.deliveries.filter(status=Delivery.Status.QUEUED))
     return get_webhook(webhook)
 
 
-def remove(webhook: UUID) -> None:
+def remove(webhook: UUID, *, actor: str) -> None:
     with log.writing():
         # A sender locks the webhook and then its delivery. The other order could deadlock.
         Webhook.objects.filter(id=webhook).update(paused=True)
         get_webhook_row(webhook).delete()
+        audit.note(actor, "webhook.removed", str(webhook))
 
 
-def renew_secret(webhook: UUID) -> WebhookWithSecret:
+def renew_secret(webhook: UUID, *, actor: str) -> WebhookWithSecret:
     """The old one signs too for a day, so that the receiver can change over without refusing a message."""
     with log.writing():
         row = get_webhook_row(webhook)
         row.old_secret, row.old_secret_ends_at, row.secret = row.secret, timezone.now() + OVERLAP, _new_secret()
         row.save(update_fields=["old_secret", "old_secret_ends_at", "secret"])
+        audit.note(actor, "webhook.secret_renewed", str(webhook))
     return WebhookWithSecret(**dict(get_webhook(webhook)), secret=row.secret)
 
 

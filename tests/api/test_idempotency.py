@@ -7,27 +7,44 @@ from django.utils import timezone
 
 from api import snapshots, waiting
 from ingest.jobs.tasks import tick
-from kb.models import KeyedRequest, Token
+from kb.models import KeyedRequest, Token, User, Webhook
 from tests.api.calls import JSON, problem, send
 from tests.support.samples import LEDGER, TURBINE, log, report
 
 KEY = {"Idempotency-Key": "first-try"}
 
 
-def make_token(client, name="bot"):
-    return client.post("/api/v1/tokens", {"name": name}, JSON, headers=KEY)
+def add_user(client, name="bot"):
+    return client.post("/api/v1/users", {"name": name}, JSON, headers=KEY)
 
 
 def test_a_repeat_gets_the_first_answer_and_the_record_reveals_nothing(client_for):
     admin = client_for("admin")
-    first, again = make_token(admin), make_token(admin)
+    first, again = add_user(admin), add_user(admin)
     assert (again.status_code, again.content, again["Location"]) == (201, first.content, first["Location"])
     assert ("Idempotent-Replayed" in first, again["Idempotent-Replayed"]) == (False, "true")
-    assert (again["Content-Type"], Token.objects.filter(name="bot").count()) == (JSON, 1)
-    assert problem(make_token(admin, "another"))[0] == 422
+    assert (again["Content-Type"], User.objects.filter(username="bot").count()) == (JSON, 1)
+    assert problem(add_user(admin, "another"))[0] == 422
     [row] = KeyedRequest.objects.values()
     stored = f"{row} {bytes(row['answer'])}"
-    assert not any(text in stored for text in (first.json()["secret"], "first-try", '"name"'))
+    assert not any(text in stored for text in ("first-try", '"name"'))
+
+
+@pytest.mark.one_database
+def test_a_secret_is_neither_kept_nor_made_again(client_for, settings):
+    admin, settings.WEBHOOK_HOSTS = client_for("admin"), ["hooks.example"]
+
+    def twice(address, **body):
+        first, again = (admin.post(address, body, JSON, headers={"Idempotency-Key": address}) for _ in range(2))
+        assert (first["Cache-Control"], again.get("Location")) == ("no-store", first.get("Location"))
+        assert (again.status_code, "shown only once" in problem(again)[1]) == (409, True)
+        return first
+
+    twice("/api/v1/tokens", name="bot")
+    twice(f"{add_user(admin)['Location']}/link")
+    added = twice("/api/v1/webhooks", name="bot", url="https://hooks.example/a")
+    renewed = twice(f"{added['Location']}/secret")
+    assert (Token.objects.filter(name="bot").count(), Webhook.objects.get().secret) == (1, renewed.json()["secret"])
 
 
 @pytest.mark.one_database

@@ -59,12 +59,13 @@ def knowledge():
     }
 
 
+@pytest.mark.one_database
 def test_no_page_response_export_or_webhook_shows_a_credential(signed_in, work, settings):
     admin, typed = signed_in("admin"), "\n\n".join(texts("typing"))
     with Receiver() as receiver:
         settings.WEBHOOK_HOSTS = [receiver.host]
         for form in ("json", "slack"):
-            add_webhook({"name": form, "url": receiver.url, "format": form})
+            add_webhook({"name": form, "url": receiver.url, "format": form}, actor="ana")
         answers = [admin.post("/api/v1/reports", {"file": ContentFile(*file[::-1])}) for file in knowledge().items()]
         upload = {"file": ContentFile(must_gather(), f"{short('snapshot')}.tar"), "case": short("typing")}
         answers.append(admin.post("/api/v1/snapshots", upload))
@@ -80,7 +81,7 @@ def test_no_page_response_export_or_webhook_shows_a_credential(signed_in, work, 
         admin.patch(f"/api/v1/issues/{kin.key(2)}", edit | {"version": get_issue(kin.key(2)).version}, JSON),
         admin.post("/api/v1/issues", edit, JSON),
         admin.put(f"/api/v1/snapshots/{snapshot}/matches/{site.ISSUE}/feedback", reason, JSON),
-        *(admin.post("/api/v1/match", {"text": f"{samples.LEDGER} {text}"}, JSON) for text in texts("typing")[:12]),
+        *(admin.post("/api/v1/match", {"text": f"{samples.LEDGER} {text}"}, JSON) for text in texts("typing")[::7]),
         admin.get(f"/api/v1/snapshots/{snapshot}/lines", {"path": "namespaces/shop/core/pods.yaml"}),
         *(admin.get(f"/api/v1/issues/{kin.key(2)}{part}") for part in ("", "/history", "/revisions")),
         *(admin.get(f"/issues/{kin.key(2)}{part}") for part in ("", "/history", "/edit")),

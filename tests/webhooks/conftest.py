@@ -30,7 +30,7 @@ def add(kb, settings, receiver, other):
 
     def added(**given):
         with visibility.unrestricted():
-            return add_webhook({"name": "bot", "url": receiver.url} | given)
+            return add_webhook({"name": "bot", "url": receiver.url} | given, actor="ana")
 
     return added
 

@@ -58,7 +58,7 @@ def test_bad_settings_are_refused_by_name_and_without_the_url(admin, receiver, a
     assert (Webhook.objects.count(), receiver.connections) == (1, 0)
 
 
-def test_an_admin_adds_tests_and_edits_a_webhook_by_forms(admin, receiver, deliver):
+def test_an_admin_adds_tests_and_edits_a_webhook_by_forms(admin, receiver, deliver, caplog):
     form = {"name": "<b>bot</b>", "url": receiver.url, "format": "slack", "confidence": "strong"}
     refused = admin.post("/settings/webhooks/add", form)
     assert (refused.status_code, "Choose at least one event." in text_of(refused)) == (400, True)
@@ -76,7 +76,15 @@ def test_an_admin_adds_tests_and_edits_a_webhook_by_forms(admin, receiver, deliv
     admin.post(f"{page}/resend")
     assert [one.path for one in deliver()] == [PATH]
     assert "No delivery is failed." in text_of(admin.get(f"{page}?status=failed"))
+    assert "is not shown again" in text_of(admin.post(f"{page}/secret"))
     assert "No webhook yet." in text_of(admin.post(f"{page}/remove", follow=True))
+    target = page.rpartition("/")[2]
+    assert [line for line in caplog.messages if line.startswith("webhook.")] == [
+        f"webhook.created {target} (http://{receiver.host}) by the admin",
+        f"webhook.changed {target} (http://{receiver.host}: retroactive_only) by the admin",
+        f"webhook.secret_renewed {target} by the admin",
+        f"webhook.removed {target} by the admin",
+    ]
 
 
 @pytest.mark.one_database

@@ -4,6 +4,7 @@ import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from functools import cache
 from uuid import uuid4
 
 import pytest
@@ -13,6 +14,7 @@ from django.utils import timezone
 from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
+from ingest.outbound import client
 from ingest.webhooks import courier, hosts, sending
 from ingest.webhooks.managing import edit_webhook
 from kb import backup, metrics, replay
@@ -63,7 +65,7 @@ def test_retries_back_off_under_one_id_and_a_valid_signature_until_they_give_up(
 
 def test_an_old_secret_signs_for_one_more_day(add, deliver, later):
     old = add()
-    new = commands.renew_secret(old.id)
+    new = commands.renew_secret(old.id, actor="ana")
     commands.send_test(old.id)
     [first] = deliver()
     later(hours=25)
@@ -93,7 +95,7 @@ def test_gone_pauses_the_webhook_and_its_messages_wait_for_a_new_address(add, de
     happen()
     later(days=1)
     assert (deliver(), get_webhook(webhook.id).status, get_webhook(webhook.id).queued) == ([], "paused", 2)
-    edit_webhook(webhook.id, {"url": other.url, "paused": False})
+    edit_webhook(webhook.id, {"url": other.url, "paused": False}, actor="ana")
     assert (deliver(), len(other.take())) == ([], 2)
 
 
@@ -126,6 +128,35 @@ def test_a_bad_answer_is_explained_without_the_url(add, deliver, receiver, other
     shown = caplog.text + repr(list_deliveries(webhook.id))
     assert str(webhook.id) in caplog.text
     assert (PATH in shown, webhook.secret in shown, other.connections) == (False, False, 0)
+
+
+@pytest.mark.one_database
+def test_https_needs_a_trusted_certificate_for_that_very_host(add, deliver, receiver, tmp_path, monkeypatch):
+    def error_when_trusting(path):
+        monkeypatch.setenv("SSL_CERT_FILE", str(path))
+        client._certificates.cache_clear()
+        commands.send_test(webhook.id)
+        requests.extend(deliver())
+        return latest(webhook).error
+
+    def trickle(out):
+        out.write(b"HTTP/1.1 200 OK\r\nX: ")
+        while not receiver.closing.wait(0.01):
+            out.write(b"x")
+
+    # A cache of the test's own, so that no other test trusts these.
+    monkeypatch.setattr(client, "_certificates", cache(client._certificates.__wrapped__))
+    wrong, right, requests = tmp_path / "wrong.pem", tmp_path / "right.pem", []
+    receiver.secure(wrong, "127.0.0.2")
+    webhook = add()
+    assert "mismatch" in error_when_trusting(wrong)
+    receiver.secure(right)
+    assert "CERTIFICATE_VERIFY_FAILED" in error_when_trusting(wrong)
+    assert error_when_trusting(right) is None
+    assert [Verifier(webhook.secret).verify(one.body, one.headers)["type"] for one in requests] == ["webhook.test"]
+    receiver.answers = [trickle]
+    monkeypatch.setattr(sending, "SECONDS", 0.2)
+    assert "within 0.2 seconds" in error_when_trusting(right)
 
 
 def test_a_slow_receiver_holds_up_neither_an_analysis_nor_another_webhook(add, work, receiver, other):
@@ -211,7 +242,7 @@ def test_a_host_that_is_no_longer_allowed_is_not_contacted(add, deliver, receive
     happen()
     deliver()
     assert (receiver.connections, "is not allowed" in latest(webhook).error) == (0, True)
-    assert edit_webhook(webhook.id, {"paused": True}).paused
+    assert edit_webhook(webhook.id, {"paused": True}, actor="ana").paused
 
 
 @pytest.mark.parametrize(

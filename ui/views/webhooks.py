@@ -15,7 +15,7 @@ from kb.errors import Conflict, Invalid
 from kb.models import Delivery, Role
 from kb.webhooks import commands
 from kb.webhooks.records import WebhookSettings, WebhookWithSecret, get_webhook, list_deliveries, list_webhooks
-from ui.http import is_htmx, page, reasons_of, status_of, typed
+from ui.http import is_htmx, page, reasons_of, status_of, typed, user_of
 from ui.paging import page_of
 
 FIELDS = ("name", "url", "format", "confidence", "group")
@@ -49,8 +49,9 @@ def edit(request: HttpRequest, webhook: UUID | None = None) -> HttpResponse:
     draft |= {"events": request.POST.getlist("events"), "retroactive_only": "retroactive_only" in request.POST}
     try:
         if not webhook:
-            return _secret(request, add_webhook(draft))
-        edit_webhook(webhook, {name: value for name, value in draft.items() if name != "url" or value.strip()})
+            return _secret(request, add_webhook(draft, actor=user_of(request).actor))
+        changes = {name: value for name, value in draft.items() if name != "url" or value.strip()}
+        edit_webhook(webhook, changes, actor=user_of(request).actor)
     except (Invalid, Conflict) as refusal:
         return _form(request, webhook, draft, status=status_of(refusal), reasons=reasons_of(refusal))
     messages.success(request, "Saved.")
@@ -59,7 +60,7 @@ def edit(request: HttpRequest, webhook: UUID | None = None) -> HttpResponse:
 
 @page(post=Role.ADMIN)
 def renew_secret(request: HttpRequest, webhook: UUID) -> HttpResponse:
-    return _secret(request, commands.renew_secret(webhook), renewed=True)
+    return _secret(request, commands.renew_secret(webhook, actor=user_of(request).actor), renewed=True)
 
 
 @page(post=Role.ADMIN)
@@ -70,7 +71,7 @@ def test(request: HttpRequest, webhook: UUID) -> HttpResponse:
 
 @page(post=Role.ADMIN)
 def pause(request: HttpRequest, webhook: UUID) -> HttpResponse:
-    edit_webhook(webhook, {"paused": "resume" not in request.POST})
+    edit_webhook(webhook, {"paused": "resume" not in request.POST}, actor=user_of(request).actor)
     return redirect("webhook", webhook)
 
 
@@ -87,7 +88,7 @@ def resend(request: HttpRequest, webhook: UUID, delivery: UUID | None = None) ->
 
 @page(post=Role.ADMIN)
 def remove(request: HttpRequest, webhook: UUID) -> HttpResponse:
-    commands.remove(webhook)
+    commands.remove(webhook, actor=user_of(request).actor)
     messages.success(request, "The webhook was removed.")
     return redirect("webhooks")
 
