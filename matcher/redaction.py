@@ -57,6 +57,9 @@ _ALWAYS = [
             r"\b(?P<secret>(?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{30,}+|github_pat_\w{30,}+|glpat-[\w-]{20,}+"
             r"|xox[abeprs]-[\w-]{10,}+|AIza[\w-]{35}|hv[sb]\.[\w-]{24,}+)",
         ),
+        # Precedent's own tokens, links and signing secrets.
+        ("pct_ sign-in/", r"(?:\bpct_|/sign-in/link/)(?P<secret>[\w-]{43})(?![\w-])"),
+        ("whsec_", r"\bwhsec_(?P<secret>[\w+/]{24,}+=*+)"),
         ("slack", r"hooks\.slack\.com/services/(?P<secret>[\w/]++)"),
         ("sig secret=", r"(?i)[?&](?:sig|signature|x-amz-signature|x-goog-signature|secret)=(?P<secret>[\w%+/=-]++)"),
         ("data:", r"(?i)\bdata:[\w/;=+-]{0,60}+,(?P<secret>[\w%+/=.~-]{40,}+)"),

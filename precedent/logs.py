@@ -7,6 +7,9 @@ from pythonjsonlogger.json import JsonFormatter
 
 from matcher.redaction import redact
 
+FIELDS = {"time", "level", "logger", "message", "exception", "request_id"}
+OWN_EXTRAS = {"method", "route", "status", "seconds", "actor", "action", "target", "job", "attempt"}
+
 
 class Context(logging.Filter):
     """Gives a record its request's id, and leaves it only redacted text."""
@@ -19,11 +22,18 @@ class Context(logging.Filter):
         # Django's own messages quote the path, which may be a sign-in link.
         if path := getattr(request, "path", None):
             message = message.replace(path, route_of(request))
-        record.msg, record.args = redact(message), None
+        # An audit line holds only names, and redaction would take `token:NAME` for a credential.
+        record.msg, record.args = message if record.name == "kb.audit" else redact(message), None
         if record.exc_info:
             record.exc_text, record.exc_info = redact(logging.Formatter().formatException(record.exc_info)), None
         record.request_id = log.request_id.get()
         return True
+
+
+class Json(JsonFormatter):
+    def process_log_record(self, log_data: dict[str, Any]) -> dict[str, Any]:
+        """What libraries add to a record is not redacted. Celery, for one, adds the traceback."""
+        return {name: value for name, value in log_data.items() if name in FIELDS or name in OWN_EXTRAS}
 
 
 def route_of(request: Any) -> str:
@@ -35,4 +45,4 @@ def formatter(style: str) -> logging.Formatter:
     if style == "text":
         return logging.Formatter("%(asctime)s %(levelname)s %(name)s %(request_id)s: %(message)s")
     names = {"levelname": "level", "name": "logger", "exc_info": "exception"}
-    return JsonFormatter(["levelname", "name", "message"], rename_fields=names, timestamp="time")
+    return Json(["levelname", "name", "message"], rename_fields=names, timestamp="time")

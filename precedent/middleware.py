@@ -20,6 +20,9 @@ def observe(get_response: View) -> View:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         identifier, start = uuid4().hex, time.monotonic()
+        if request.path in PROBES:
+            # Monitors ask each host by its own name or address, and no answer depends on which.
+            request.META["HTTP_HOST"] = "localhost"
         with log.caused_by(identifier):
             response = get_response(request)
             _record(request, response.status_code, time.monotonic() - start)

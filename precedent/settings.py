@@ -222,6 +222,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "ERROR" if _level == "ERROR" else "WARNING"},
     "loggers": {
         **{name: {"level": _level} for name in ("precedent", "ingest", "kb")},
+        "kb.audit": {"level": "INFO"},
         # A refused request is the client's to report.
         "django": {"handlers": [], "level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},

@@ -1,12 +1,9 @@
-import logging
-
 import pytest
 
 
 @pytest.fixture
 def audit(caplog):
     """`audit()` gives the audit lines since it was last called."""
-    caplog.set_level(logging.INFO, "kb.audit")
 
     def lines():
         found = [record.getMessage() for record in caplog.records if record.name == "kb.audit"]

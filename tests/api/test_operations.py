@@ -5,6 +5,7 @@ import pytest
 from django.test import Client
 from prometheus_client.parser import text_string_to_metric_families
 
+from kb.accounts import audit
 from precedent import logs
 from tests.support.samples import LEDGER, learn, log, pack, upload
 
@@ -24,6 +25,13 @@ def test_metrics_need_their_own_token(client, client_for, settings):
     assert client.get("/metrics", headers={"Authorization": "Bearer "}).status_code == 404
     settings.METRICS_TOKEN = "for the monitor"
     assert [caller.get("/metrics").status_code for caller in (client, client_for("admin"))] == [401, 401]
+
+
+@pytest.mark.one_database
+def test_a_monitor_may_ask_a_host_by_any_name(client, kb, settings):
+    settings.METRICS_TOKEN, headers = "monitor", {"Host": "web_1:8000", "Authorization": "Bearer monitor"}
+    statuses = [client.get(path, headers=headers).status_code for path in ("/healthz", "/readyz", "/metrics", "/")]
+    assert statuses == [200, 200, 200, 400]
 
 
 def test_metrics_follow_the_work(work, settings):
@@ -59,3 +67,17 @@ def test_a_crash_is_logged_with_its_request_id_and_without_secrets(kb, caplog, m
     assert ("hunter2" in caplog.text, "one-time-secret" in caplog.text) == (False, False)
     if style == "json":
         assert "RuntimeError" in json.loads(caplog.text.splitlines()[0])["exception"]
+
+
+@pytest.mark.one_database
+def test_a_json_line_has_our_own_fields_whole_and_none_of_a_librarys(kb, caplog, monkeypatch):
+    monkeypatch.setattr(caplog.handler, "filters", [logs.Context()])
+    monkeypatch.setattr(caplog.handler, "formatter", logs.formatter("json"))
+    audit.note("token:ci-2", "user.activated", "ana")
+    logging.getLogger("celery.app.trace").error("It raised.", extra={"data": {"traceback": "password=hunter2"}})
+    ours, theirs = map(json.loads, caplog.text.splitlines())
+    assert ours["message"] == "user.activated ana by token:ci-2"
+    assert (
+        set(theirs) == set(ours) - {"actor", "action", "target"} == {"time", "level", "logger", "message", "request_id"}
+    )
+    assert (ours["actor"], ours["action"], ours["target"]) == ("token:ci-2", "user.activated", "ana")

@@ -33,6 +33,8 @@ MARKER = "-----BEGIN RSA " + "PRIVATE KEY-----"
         f"Get https://proxy:{SECRET}@proxy.example.com:3128: EOF",
         f"GET /callback?access_token={SECRET}&state=1",
         f"sha256~{SECRET}{SECRET}",
+        *(f"got {start}{SECRET * 3}a_b- back" for start in ("pct_", "https://kb.example.com/sign-in/link/")),
+        f"got whsec_a+b/{SECRET * 3}= back",
         f"eyJhbGciOiJSUzI1NiJ9.eyJ{SECRET}.{SECRET}",
         f"- name: DB_PASSWORD\n  value: {SECRET}",
         f"EnvVar{{Name:API_TOKEN,Value:{SECRET},ValueFrom:nil}}",

@@ -20,7 +20,8 @@ def test_an_import_from_another_shell_reaches_a_stored_snapshot(serve, tmp_path)
 
     server.process.terminate()
     assert server.process.wait(30) == 0
-    assert len(server.log.read_text().splitlines()) == 2, "the greeting, and no warning"
+    said = [line for line in server.log.read_text().splitlines() if "kb.audit" not in line]
+    assert len(said) == 2, "the greeting, and no warning"
 
 
 def test_a_scan_is_finished_though_the_server_is_stopped_and_then_killed(serve, tmp_path):
