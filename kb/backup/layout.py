@@ -2,12 +2,17 @@
 
 from datetime import datetime
 
+from django.apps import apps
 from django.db.models import Model as Table
 
+from kb import projections
+from kb.models import KeyedRequest, PasswordAttempt, Piece, SignInLink, Transfer
 from matcher.model import Model
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+LEFT_OUT = (*projections.TABLES, PasswordAttempt, Transfer, Piece, KeyedRequest, SignInLink)
+"""An upload or a request in flight is sent again, and a link that has been used since must not work twice."""
 
 
 class Manifest(Model):
@@ -22,6 +27,14 @@ class Manifest(Model):
     @property
     def summary(self) -> str:
         return f"{self.tables['kb_event']:,} events and {len(self.files):,} files"
+
+
+def saved_tables() -> list[type[Table]]:
+    return [table for table in apps.get_app_config("kb").get_models(include_auto_created=True) if table not in LEFT_OUT]
+
+
+def has_data() -> bool:
+    return any(table._default_manager.exists() for table in saved_tables())
 
 
 def table_member(name: str) -> str:

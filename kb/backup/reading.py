@@ -18,9 +18,8 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model as Table
 
 from kb import log, replay
-from kb.backup.layout import FORMAT, MANIFEST, Manifest, file_member, name_of, table_member
+from kb.backup.layout import FORMAT, MANIFEST, Manifest, file_member, has_data, name_of, table_member
 from kb.errors import Conflict, Invalid
-from kb.models import Event, Token, Tracker, User
 from kb.webhooks.commands import settle_after_restore
 
 ROWS_PER_QUERY = 500
@@ -29,7 +28,7 @@ DAMAGE = BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, Vali
 
 def restore(path: Path) -> Manifest:
     """Raises Invalid for a damaged backup and Conflict for a database in use, and then leaves nothing behind."""
-    if any(table._default_manager.exists() for table in (Event, User, Token, Tracker)):
+    if has_data():
         raise Conflict("This database is in use. Restore into a new data folder, or a new PostgreSQL database.")
     with _opened(path) as archive, ExitStack() as undo:
         manifest = _manifest_of(archive)

@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from django.apps import apps
 from django.core.files.storage import default_storage
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
@@ -14,12 +13,9 @@ from django.db.models import Model as Table
 from django.utils import timezone
 from pydantic_core import to_json
 
-from kb import log, projections
-from kb.backup.layout import FORMAT, MANIFEST, Manifest, file_member, name_of, table_member
-from kb.models import KeyedRequest, PasswordAttempt, Piece, SnapshotRow, Transfer
-
-LEFT_OUT = (*projections.TABLES, PasswordAttempt, Transfer, Piece, KeyedRequest)
-"""A restore replays the log, and an upload or a request in flight is sent again."""
+from kb import log
+from kb.backup.layout import FORMAT, MANIFEST, Manifest, file_member, name_of, saved_tables, table_member
+from kb.models import SnapshotRow, Transfer
 
 
 def write(output: IO[bytes]) -> Manifest:
@@ -34,8 +30,7 @@ def write(output: IO[bytes]) -> Manifest:
         copied = {name for name in _stored() if name in named and _copy(name, archive)}
         with log.writing(may_idle=True):
             files = [name for name in _lasting() if name in copied or _copy(name, archive)]
-            tables = apps.get_app_config("kb").get_models(include_auto_created=True)
-            rows = {name_of(table): _dump(table, archive) for table in tables if table not in LEFT_OUT}
+            rows = {name_of(table): _dump(table, archive) for table in saved_tables()}
         [(_, migration)] = MigrationLoader(connection).graph.leaf_nodes("kb")
         manifest = Manifest(format=FORMAT, created_at=timezone.now(), migration=migration, tables=rows, files=files)
         archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))

@@ -5,6 +5,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from precedent import environment
 from precedent.cli import database
 
 
@@ -15,6 +16,10 @@ def command(file: Path) -> None:
     with database.opened():
         from kb import backup
 
+        # As under cron, without the server's variables. An empty backup must not replace a good one.
+        if not backup.has_data():
+            place = "PRECEDENT_DATABASE_URL's database" if environment.is_team() else environment.data_folder()
+            raise database.Failure(f"There is nothing to back up in {place}. Use the server's variables.")
         if str(file) == "-":
             manifest = backup.write(sys.stdout.buffer)
         elif not file.parent.is_dir():

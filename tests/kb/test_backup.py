@@ -1,16 +1,21 @@
 import io
 import json
 import shutil
+from contextlib import nullcontext
 from zipfile import ZipFile
 
 import pytest
+from click.testing import CliRunner
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 
-from kb import backup, replay
+from ingest.webhooks.managing import add_webhook
+from kb import accounts, backup, groups, replay, visibility
 from kb.backup import writing
 from kb.errors import Conflict, Invalid
-from kb.models import Content, Event
+from kb.models import Content, Event, Group, Role, User, Webhook
+from kb.webhooks.commands import send_test
+from precedent.cli import database, main
 from tests.support.samples import LEDGER, learn, log, matched, pack, upload
 
 
@@ -18,7 +23,7 @@ from tests.support.samples import LEDGER, learn, log, matched, pack, upload
 def lose_everything(kb, settings):
     def lose():
         call_command("flush", interactive=False, verbosity=0)
-        shutil.rmtree(settings.MEDIA_ROOT)
+        shutil.rmtree(settings.MEDIA_ROOT, ignore_errors=True)
 
     return lose
 
@@ -58,6 +63,44 @@ def test_an_analysis_that_ends_during_the_backup_is_in_it(work, lose_everything,
     backup.restore(path)
     assert matched(snapshot) == ["KB-ledger"]
     assert sorted(default_storage.listdir(f"snapshots/{snapshot}")[1]) == sorted(stored)
+
+
+def test_who_may_do_what_is_restored_and_can_be_added_to(lose_everything, tmp_path, settings):
+    @visibility.unrestricted()
+    def enrol(name):
+        user, secret = accounts.create_user(name, Role.VIEWER), accounts.create_token(name, Role.VIEWER)
+        group = groups.create_group(name, actor="tests")
+        for member in (user, accounts.find_token(secret)):
+            groups.set_member(group, member, is_in=True, actor="tests")
+        send_test(add_webhook({"name": name, "url": "https://hooks.example/a", "group": name}, actor="tests").id)
+        return secret, accounts.create_link(user)
+
+    settings.WEBHOOK_HOSTS = ["hooks.example"]
+    secret, link = enrol("acme")
+    User.objects.update(issuer="https://sso.example", subject="1001", generation=2)
+    users, webhooks = list(User.objects.values()), list(Webhook.objects.values())
+    path = backed_up(tmp_path / "backup.zip")
+    lose_everything()
+    backup.restore(path)
+    assert (list(User.objects.values()), list(Webhook.objects.values())) == (users, webhooks)
+    assert accounts.use_token(secret).groups.get().users.get().username == "acme"
+    assert accounts.redeem_link(link.rpartition("/")[2]) is None, "it may have been used since"
+    enrol("bank")
+
+
+@pytest.mark.one_database
+def test_an_empty_database_is_not_backed_up_and_only_an_empty_one_is_restored_into(kb, tmp_path, monkeypatch):
+    monkeypatch.setattr(database, "opened", nullcontext)  # Django is running already.
+    (path := tmp_path / "backup.zip").write_text("an earlier backup")
+    refused = CliRunner().invoke(main, ["backup", str(path)])
+    assert (refused.exit_code, "nothing to back up" in refused.stderr, path.read_text()) == (
+        2,
+        True,
+        "an earlier backup",
+    )
+    Group.objects.create(name="acme")
+    with pytest.raises(Conflict, match="in use"):
+        backup.restore(path)
 
 
 def rewritten(data, member, change):
