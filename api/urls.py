@@ -1,7 +1,6 @@
 """Each module of views lists its own routes."""
 
 from django.urls import path, re_path
-from django.views.generic import TemplateView
 from drf_spectacular.renderers import OpenApiJsonRenderer, OpenApiJsonRenderer2, OpenApiYamlRenderer
 from drf_spectacular.views import SpectacularAPIView
 
@@ -9,6 +8,7 @@ from api import (
     accounts,
     activity,
     conventions,
+    docs,
     editing,
     erasure,
     evidence,
@@ -37,6 +37,7 @@ app_name = "api"
 AREAS = (
     accounts,
     activity,
+    docs,
     editing,
     erasure,
     evidence,
@@ -61,11 +62,9 @@ AREAS = (
 schema = SpectacularAPIView.as_view(
     generator_class=Remembered, renderer_classes=[OpenApiJsonRenderer2, OpenApiJsonRenderer, OpenApiYamlRenderer]
 )
-docs = TemplateView.as_view(template_name="api/docs.html")
 
 urlpatterns = [
     *(conventions.follow(route) for area in AREAS for route in area.urlpatterns),
     path("api/v1/schema", schema, name="schema"),
-    path("api/v1/docs", docs, name="docs"),
     re_path(r"^api(?:/|$)", problems.no_such_route),
 ]

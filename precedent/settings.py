@@ -123,7 +123,6 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "rest_framework",
     "drf_spectacular",
-    "drf_spectacular_sidecar",
     "kb",
     "ui",
 ]
@@ -187,12 +186,8 @@ REST_FRAMEWORK = {
     "URL_FORMAT_OVERRIDE": None,
 }
 SPECTACULAR_SETTINGS = {
-    "TITLE": "Precedent REST API",
-    "DESCRIPTION": (
-        "Known OpenShift and Kubernetes issues, and their matches in cluster snapshots.\n\n"
-        "Send `Authorization: Bearer TOKEN`. `POST /api/v1/snapshots?wait=120` gives a file's matches in one call. "
-        "Follow a list's `next` until it is null. Errors are RFC 9457 problems."
-    ),
+    "TITLE": "Precedent",
+    "DESCRIPTION": "Known OpenShift and Kubernetes issues, and their matches in cluster snapshots.",
     "VERSION": "1",
     "OAS_VERSION": "3.1.0",
     "SCHEMA_PATH_PREFIX": "/api/v1",

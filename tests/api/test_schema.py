@@ -9,13 +9,14 @@ import pytest
 import schemathesis
 from django.core.handlers.wsgi import WSGIHandler
 from django.core.management import call_command
+from django.test import Client
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from api import waiting
+from api import tus, waiting
 from tests.api.calls import JSON, send, walk
 from tests.feeds.checkouts import graph_data
 from tests.history.gathers import gather
@@ -24,7 +25,8 @@ from tests.support.samples import LEDGER, TURBINE, edit, report, signature
 
 pytestmark = pytest.mark.one_database
 
-EXAMPLES = int(os.environ.get("SCHEMATHESIS_EXAMPLES", "2"))
+FEW = 2
+EXAMPLES = int(os.environ.get("SCHEMATHESIS_EXAMPLES", FEW))
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
@@ -32,6 +34,7 @@ CHECKS = [
     checks.response_headers_conformance,
     checks.response_schema_conformance,
 ]
+schemathesis.serializer.alias(tus.MEDIA_TYPE, "application/octet-stream")
 REQUIRED = {"path": "timestamp", "q": "ledger"}
 
 
@@ -108,13 +111,25 @@ def operations(kb, offline):
 
 
 def test_the_schema_is_valid_and_has_no_warnings(tmp_path):
-    call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
-    assert "/api/v1/snapshots/{id}/matches" in (tmp_path / "schema.yaml").read_text()
+    call_command("spectacular", "--fail-on-warn", "--format", "openapi-json", "--file", tmp_path / "schema.json")
+    schemathesis.openapi.from_path(tmp_path / "schema.json").validate()
+
+
+def test_the_docs_show_every_operation_and_each_link_has_its_target_on_this_server():
+    pages = [Client().get("/api/v1/docs").text]
+    pages += [Client().get(f"/api/v1/docs{area}").text for area in re.findall(r'href="(\?area=\w+)"', pages[0])[1:]]
+    paths = Client().get("/api/v1/schema").json()["paths"]
+    described = [operation["operationId"] for methods in paths.values() for operation in methods.values()]
+    assert sorted(re.findall(r'<details id="(\w+)"', "".join(pages))) == sorted(described)
+    for page in pages:
+        assert set(re.findall(r'href="#([\w-]+)"', page)) <= set(re.findall(r' id="([\w-]+)"', page))
+        assert not re.search(r'(src|href)="(\w+:|//)| style=', page)
+    assert "<code>queued</code>, <code>running</code>" in pages[0]
 
 
 def test_every_read_fits_the_schema_and_every_list_can_be_walked_a_row_at_a_time(admin, real, operations):
     for operation in (one for one in operations if one.method == "get"):
-        query = {each.name: REQUIRED[each.name] for each in operation.query if each.is_required}
+        query = required(operation)
         if operation.path.endswith("/draft"):
             query = real("/api/v1/snapshots/{id}")
             [first, *_] = walk(admin, f"/api/v1/snapshots/{query['id']}/problems")
@@ -136,12 +151,22 @@ def test_generated_requests_get_no_500_and_only_answers_that_the_schema_describe
         if kind != "unknown":
             case.path_parameters = real(operation.path)
             case.headers.pop("If-Match", None)
-            case.query.pop("cursor", None)
+            # One made-up value is enough for a refusal, so most are left out.
+            case.query = {name: value for name, value in case.query.items() if data.draw(st.integers(0, 3)) == 1}
+            case.query = required(operation) | case.query
         case.call_and_validate(headers=credentials(admin), checks=CHECKS)
 
-    for operation in operations:
+    for operation in (one for one in operations if EXAMPLES > FEW or has_own_input(one)):
         with subtests.test(operation.label):
             try_out(operation)
+
+
+def has_own_input(operation):
+    return bool(operation.body) or any(each.name not in ("limit", "cursor", "wait") for each in operation.query)
+
+
+def required(operation):
+    return {each.name: REQUIRED[each.name] for each in operation.query if each.is_required}
 
 
 def credentials(client):

@@ -11,6 +11,7 @@ from uuid import uuid4
 
 import httpx
 import pytest
+import redis
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import call_command
@@ -116,6 +117,19 @@ def test_hosts_share_only_postgresql_redis_and_s3(hosts, tmp_path):
     assert [file for file in tmp_path.glob("*/files/**/*") if file.is_file()] == []
     assert [web.get("/readyz")["status"] for web in (one, other)] == ["ok", "ok"]
     one.run("rebuild", "--check")
+
+    # A cursor, an idempotency key and a caller's rate hold on every host.
+    following = httpx.URL(one.get("/api/v1/snapshots?limit=1")["next"]).raw_path.decode()
+    assert [snapshot["id"] for snapshot in other.get(following)["results"]] == snapshots[:1]
+    with redis.Redis("127.0.0.1", team.redis_port) as counts:
+        [rate] = counts.keys("precedent:rate:*")
+        counts.set(rate, 2998, ex=600)
+    keyed = {"Authorization": f"Bearer {one.token}", "Idempotency-Key": "once"}
+    first, again, third = (
+        httpx.post(f"{web.url}/api/v1/issues", json={"title": "New"}, headers=keyed, timeout=60, trust_env=False)
+        for web in (one, other, one)
+    )
+    assert (first.status_code, again.status_code, again.content, third.status_code) == (201, 201, first.content, 429)
 
 
 def test_a_stored_file_reads_as_a_local_one_does_in_few_requests(fetched):
