@@ -91,7 +91,7 @@ async function offerToResume(form) {
 function noticeOf(state) {
   const { filename, ...fields } = state.metadata;
   const said = Object.entries(fields).map(([name, value]) => `${name} ${value}`).join(", ");
-  const text = `${filename}${said && ` (${said})`} stopped at ${megabytes(state.offset)} of ${megabytes(state.size)} MB. Choose it again to go on. `;
+  const text = `${filename}${said && ` (${said})`} stopped at ${megabytes(state.offset)} of ${megabytes(state.size)} MB. Choose it again to go on.`;
   const notice = Object.assign(document.createElement("p"), { className: "notice info", textContent: text });
   const discard = Object.assign(document.createElement("button"), { type: "button", className: "small", textContent: "Discard" });
   discard.addEventListener("click", () => tus.discard(state).then(() => notice.remove()));
