@@ -55,10 +55,15 @@ def made_up(place):
             name = f"{kind}, {encoding}, in {place}"
             text, other = (encode(around(noise(seed, length))) for seed in (name, f"not {name}"))
             # What two secrets of a kind share is their wrapping. Eight characters of the rest are a leak.
-            pieces = {text[at : at + 8] for at in range(len(text) - 7)}
+            pieces = _pieces(text)
             found[name] = text, {piece for piece in pieces if not any(piece[at : at + 3] in other for at in (0, 5))}
     return found
 
 
 def leaked(secrets, text):
-    return [name for name, (_, pieces) in secrets.items() if any(piece in text for piece in pieces)]
+    seen = _pieces(text)
+    return [name for name, (_, pieces) in secrets.items() if not pieces.isdisjoint(seen)]
+
+
+def _pieces(text):
+    return {word[at : at + 8] for word in set(text.split()) for at in range(len(word) - 7)}

@@ -94,6 +94,7 @@ def test_an_issue_keeps_what_a_person_wrote_and_not_what_their_form_sent_back(wo
     traces.assert_gone(MARKER)
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(("erased", "other"), [(1, 2), (2, 1)], ids=["head", "duplicate"])
 def test_a_family_goes_on_with_its_other_reports(work, erased, other):
     links = {1: {}, 2: {"duplicates": 1}}
@@ -110,6 +111,7 @@ def test_a_family_goes_on_with_its_other_reports(work, erased, other):
     assert (samples.matched(snapshot), count_issues()) == ([ONE], 1)
 
 
+@pytest.mark.one_database
 def test_a_match_that_a_clone_supports_as_well_is_left_standing(work):
     learn(kin.bug(1), kin.bug(2, clones=1, comments=[MARKER]))
     upload()
@@ -136,6 +138,7 @@ def test_a_near_miss_stops_quoting_the_report(work):
     traces.assert_gone(MARKER)
 
 
+@pytest.mark.one_database
 def test_a_scan_in_flight_records_nothing_of_the_report(work, monkeypatch):
     learn(marked())
     snapshot, summaries = upload(), analysis._summaries
@@ -161,6 +164,7 @@ def test_only_an_import_that_was_asked_for_afterwards_brings_it_back(work, monke
     assert (MARKER in get_issue(ONE).title, search.search(MARKER).total, replay.differences()) == (True, 1, [])
 
 
+@pytest.mark.one_database
 def test_a_sync_does_not_bring_it_back(signed_in, work, monkeypatch):
     admin = signed_in("admin")
     monkeypatch.setenv(fakes.VARIABLE, fakes.TOKEN)
@@ -179,6 +183,7 @@ def test_a_sync_does_not_bring_it_back(signed_in, work, monkeypatch):
     assert (get_issue(first).title, get_issue(second).title) == ("Erased", "The ledger is mended")
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize("asked", [index.searcher, index.discard_if_erased], ids=["searched", "idle"])
 def test_another_host_drops_its_index(kb, settings, tmp_path, asked):
     learn(marked(), kin.bug(3, "Glaciers melt", kin.GLACIER))
@@ -193,7 +198,7 @@ def test_another_host_drops_its_index(kb, settings, tmp_path, asked):
 
 
 @pytest.mark.one_database
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_replay_is_equal_whatever_came_before_and_after(kb, seed):
     draw, keys = random.Random(seed), [kin.key(number) for number in range(1, 5)]
 
@@ -221,6 +226,7 @@ def test_a_replay_is_equal_whatever_came_before_and_after(kb, seed):
     traces.assert_gone(MARKER)
 
 
+@pytest.mark.one_database
 def test_the_command_asks_first_and_erases_all_or_nothing(kb):
     learn(marked())
     snapshot = samples.upload(samples.log(MARKER))

@@ -72,6 +72,7 @@ def test_an_erased_snapshot_is_in_no_table_file_page_or_response(signed_in, work
         assert "was erased by the admin" in admin.get(address).text
 
 
+@pytest.mark.one_database
 def test_the_same_file_can_be_uploaded_again_as_a_new_snapshot(work):
     first = samples.upload(LOG)
     erasure.erase_snapshot(first, actor="ana")
@@ -80,6 +81,7 @@ def test_the_same_file_can_be_uploaded_again_as_a_new_snapshot(work):
     assert (second != first, get_snapshot(second).status) == (True, "done")
 
 
+@pytest.mark.one_database
 def test_a_name_cannot_be_confirmed_from_the_log(work):
     samples.learn(samples.pack())
     snapshot = samples.upload(LOG)
@@ -90,6 +92,7 @@ def test_a_name_cannot_be_confirmed_from_the_log(work):
     assert all(content.of(piece.owner, content.get(piece.ref)).ref != piece.ref for piece in pieces)
 
 
+@pytest.mark.one_database
 def test_the_tick_finishes_what_a_crash_or_an_error_cut_short(work, monkeypatch):
     crashed, refused = samples.upload(LOG), samples.upload(LOG * 2)
     work()

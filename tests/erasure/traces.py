@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import zstandard
@@ -17,7 +18,7 @@ ZSTD_FRAME = re.compile(re.escape(zstandard.FRAME_HEADER))
 
 
 def kept(marker):
-    """The tables and files that hold the marker. Names and counts of rows would tell a test nothing more."""
+    """The tables and files that hold the marker."""
     places = {f"table {name}": rows for name, rows in _tables()} | {"index": _index()}
     database = Path(connection.settings_dict["NAME"])
     files = [*database.parent.glob(f"{database.name}*")] if connection.vendor == "sqlite" else []
@@ -40,7 +41,7 @@ def responses(client, **values):
     """A GET of every page and every route of the API, by its address."""
     addresses = [address for _, address in site.addresses(**values)]
     values = site.FIXED | values
-    for path, methods in Client().get("/api/v1/schema").json()["paths"].items():
+    for path, methods in _routes().items():
         if "get" in methods and path != "/api/v1/schema":
             asked = {one["name"] for one in methods["get"].get("parameters", []) if one.get("required")}
             query = {"path": site.gathers.LOG, "q": "ledger", "snapshot": values["id"], "to": "4.8.2"}
@@ -51,6 +52,11 @@ def responses(client, **values):
 
 def text_of(response):
     return f"{dict(response.headers)} {response.getvalue().decode()}"
+
+
+@cache
+def _routes():
+    return Client().get("/api/v1/schema").json()["paths"]
 
 
 def _tables():
