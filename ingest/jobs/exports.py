@@ -24,7 +24,12 @@ def run(lease: Lease) -> None:
         ]
         batch.read_upload(given, lambda done: lease.report(done * share))
     try:
-        imported = imports.store(batch, actor=job.actor, asked_at=job.created_at, progress=lambda done: lease.report(share + done * (1 - share)))
+        imported = imports.store(
+            batch,
+            actor=job.actor,
+            asked_at=job.created_at,
+            progress=lambda done: lease.report(share + done * (1 - share)),
+        )
     except Invalid as error:
         raise JobFailed(str(error)) from error
     feeds = [feed.model_dump() for feed in imported.feeds]
