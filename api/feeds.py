@@ -32,7 +32,7 @@ def feeds(request: Request) -> Response:
 @api_view(["GET"])
 def risks(request: Request) -> Response:
     """The imported update risks, by name."""
-    return paging.whole(request, list_risks(), lambda risk: [risk.name])
+    return paging.whole(request, list_risks(), lambda risk: [risk.key])
 
 
 @extend_schema(operation_id="get_risk", responses=RiskRecord)
