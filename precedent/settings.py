@@ -88,7 +88,8 @@ if TEAM:
     DATABASES = {"default": dj_database_url.config("PRECEDENT_DATABASE_URL", conn_max_age=60, conn_health_checks=True)}
     # A host that vanishes closes no connection. Left alone, a process would wait on it for minutes or hours.
     _patience = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
-    DATABASES["default"]["OPTIONS"] = _patience | DATABASES["default"].get("OPTIONS", {})
+    # A large site's estimates would set off the JIT compiler, which only delays queries as short as a page's.
+    DATABASES["default"]["OPTIONS"] = _patience | {"options": "-c jit=off"} | DATABASES["default"].get("OPTIONS", {})
 else:
     DATABASES = {
         "default": {

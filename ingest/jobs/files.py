@@ -40,7 +40,7 @@ def on_disk(name: str, scratch: Path) -> Path:
 class Copies:
     """Where an analyst finds stored files. Those of a remote storage are copied only when it asks for them."""
 
-    def __init__(self, scratch: Path, between_pieces: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, scratch: Path, between_pieces: Callable[[], object] = lambda: None) -> None:
         self._scratch, self._between_pieces = scratch, between_pieces
         self._remote: dict[Path, str] = {}
 

@@ -192,7 +192,7 @@ def records_of(rows: QuerySet[SnapshotRow]) -> list[SnapshotRecord]:
     page = list(rows.order_by("-position"))
     counted = standing.matches().filter(snapshot__in=page).values_list("snapshot", "standing").annotate(n=Count("*"))
     counts = Counter({(snapshot, kind): count for snapshot, kind, count in counted})
-    problems = standing.unexplained_problems().filter(snapshot__in=page)
+    problems = standing.unexplained_problems(snapshot__in=page)
     unexplained = dict(problems.values_list("snapshot").annotate(n=Count("*")))
     stored = content.get_many(ref for row in page for ref in (row.upload_ref, row.snapshot_ref, row.case_ref))
     names = dict(visibility.groups().values_list("id", "name"))

@@ -19,7 +19,17 @@ def matches() -> QuerySet[Any]:
     return judged.annotate(standing=standing)
 
 
-def unexplained_problems() -> QuerySet[Any]:
-    """Rows of the open problems that no strong or confirmed match accounts for."""
-    explaining = matches().filter(Q(standing="strong") | Q(decision="confirmed"))
-    return visibility.problems().filter(~Exists(explaining.filter(explanations__problem=OuterRef("id"))))
+def unjudged() -> QuerySet[Any]:
+    """The matches with no feedback. Asked for `decision=None`, PostgreSQL expects few and passes over its indexes."""
+    return matches().filter(
+        ~Exists(visibility.feedback().filter(snapshot=OuterRef("snapshot"), issue=OuterRef("issue")))
+    )
+
+
+def unexplained_problems(**where: object) -> QuerySet[Any]:
+    """Rows of the open problems that no strong or confirmed match accounts for.
+
+    `where` picks snapshots. Applied to the result instead, it would leave PostgreSQL weighing the matches of them all.
+    """
+    explaining = matches().filter(Q(standing="strong") | Q(decision="confirmed"), **where)
+    return visibility.problems().filter(~Exists(explaining.filter(explanations__problem=OuterRef("id"))), **where)

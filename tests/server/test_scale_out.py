@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack
+from datetime import timedelta
 from uuid import uuid4
 
 import httpx
@@ -157,7 +158,7 @@ def test_browsing_fetches_only_the_part_that_it_shows(fetched, work, signed_in):
     assert 0 < sum(length for _, length in fetched) < default_storage.size(SnapshotRow.objects.get().file) / 4
 
 
-def test_a_rematch_and_a_backtest_fetch_no_kept_copy_that_its_digest_rules_out(fetched, work, signed_in, settings):
+def test_a_rematch_and_a_backtest_fetch_no_kept_copy_that_its_digest_rules_out(fetched, work, signed_in):
     shows, quiet = upload(gather("one", *QUIET, TURBINE)), upload(gather("two", *QUIET))
     work()
     kept = dict(SnapshotRow.objects.values_list("id", "file"))
@@ -188,9 +189,10 @@ def test_without_the_storage_requests_are_told_why_and_jobs_wait(cause, use_s3, 
         }
         use_s3(**faults[cause])
         rematch.follow()
-        for _ in range(jobs.MAX_ATTEMPTS + 1):
-            assert [runner.run_next() for _ in range(3)] == [True, True, False]
-            Job.objects.update(due_at=timezone.now())
+        for kind in [Job.Kind.ANALYSE, Job.Kind.REMATCH] * (jobs.MAX_ATTEMPTS + 1):
+            Job.objects.update(due_at=timezone.now() + timedelta(days=1))
+            Job.objects.filter(kind=kind).update(due_at=timezone.now())
+            assert runner.run_next()
         assert (get_snapshot(waiting).status, get_snapshot(read).rematching) == ("queued", True)
         for answer in (
             client.get(f"/api/v1/snapshots/{read}/lines", {"path": LOG}),
@@ -202,6 +204,7 @@ def test_without_the_storage_requests_are_told_why_and_jobs_wait(cause, use_s3, 
             assert client.post("/api/v1/snapshots", {"file": ContentFile(log("new"), "new.log")}).status_code == 503
             assert client.get("/readyz").status_code == 503
     use_s3()
+    Job.objects.update(due_at=timezone.now())
     work()
     assert (matched(read), matched(waiting), SnapshotRow.objects.count()) == (["KB-ledger"], ["KB-ledger"], 2)
     assert client.get("/readyz").status_code == 200
