@@ -50,10 +50,11 @@ def record(delivery: Delivery, attempt: Attempt, *, wait: float | None = None) -
     # What an old address answered says nothing of a new one.
     webhook = Webhook.objects.filter(id=delivery.webhook_id, url=delivery.webhook.url)
     attempts = [*delivery.attempts, attempt.model_dump(mode="json")][-ATTEMPTS_KEPT:]
-    webhook.update(error=attempt.error or "")
+    has_same_url = webhook.update(error=attempt.error or "")
     _update(delivery, attempts=attempts, error=attempt.error or "")
     if not attempt.error:
         _update(delivery, status=Delivery.Status.DELIVERED)
+    if not (attempt.error and has_same_url):
         return
     if attempt.http_status == HTTPStatus.GONE:
         webhook.update(paused=True)

@@ -100,6 +100,17 @@ def test_gone_pauses_the_webhook_and_its_messages_wait_for_a_new_address(add, de
 
 
 @pytest.mark.one_database
+def test_a_failure_at_an_address_that_has_just_been_replaced_does_not_count(add, deliver, receiver, other):
+    webhook, receiver.answers = add(), [410]
+    commands.send_test(webhook.id)
+    under_way = queue.claim(webhook.id)
+    edit_webhook(webhook.id, {"url": other.url}, actor="ana")
+    sending.send(under_way)
+    deliver()
+    assert [attempt.http_status for attempt in latest(webhook).attempts] == [410, 204]
+
+
+@pytest.mark.one_database
 def test_a_bad_answer_is_explained_without_the_url(add, deliver, receiver, other, monkeypatch, caplog):
     def without_end(start, piece):
         def write(out):
