@@ -53,7 +53,7 @@ def _present_tag(request: Request) -> str | None:
     """Of GET at this address or, where there is no such GET, of the thing that the address is part of."""
     reading = clone_request(request, "GET")
     reading._request = copy(request._request)
-    reading._request.GET = QueryDict()  # type: ignore[assignment]
+    reading._request.GET = QueryDict()
     path = PurePosixPath(request.path_info)
     for address in (path, *path.parents[:-3]):
         route = resolve(str(address))

@@ -35,7 +35,7 @@ def body(request: Request, shape: type[Body]) -> Body:
         raise UnsupportedMediaType(request.content_type, "Send JSON, with `Content-Type: application/json`.")
     try:
         # Not `request.data`, which would read a body of any size.
-        return shape.model_validate(clean_json(json.loads(request.body)))
+        return shape.model_validate_json(json.dumps(clean_json(json.loads(request.body))), strict=True)
     except ValidationError as error:
         reasons = [f"{'.'.join(map(str, fault['loc'])) or 'body'}: {fault['msg']}." for fault in error.errors()]
         raise Invalid(*reasons) from error
@@ -58,7 +58,7 @@ def uploaded_file(request: Request) -> "UploadedFile[Any]":
 
 def form(request: Request, shape: type[Serializer[None]]) -> dict[str, str]:
     """The text fields of a multipart form. A misspelt `group` must not leave a snapshot open, so others are refused."""
-    known = shape().fields
+    known = list(shape._declared_fields)
     if unknown := [clean(name)[:100] for name in (*request.POST, *request.FILES) if name not in known]:
         raise Invalid(*(f"`{name}` is not a field of this form, which has {', '.join(known)}." for name in unknown))
     return {name: clean(request.POST.get(name, "")) for name in known if name != "file"}

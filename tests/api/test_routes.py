@@ -135,6 +135,7 @@ def test_bad_requests_get_problems_that_name_the_cause(api, settings):
         (api.post("/api/v1/match", "[" * 100_000, JSON), 400, "JSON"),
         (api.post("/api/v1/match", {"text": "x"}), 415, "application/json"),
         (api.post("/api/v1/match", {"text": 3}, JSON), 400, "text"),
+        (api.post("/api/v1/search", {"has_workaround": 0}, JSON), 400, "has_workaround"),
         (api.post("/api/v1/match", {"text": "x", "version": "new"}, JSON), 400, "not a version"),
         (api.post("/api/v1/match", {"text": "x" * 600_000}, JSON), 413, "too large"),
     ]
