@@ -158,4 +158,4 @@ def test_bad_requests_and_missing_files_name_their_cause(viewer, snapshot):
     default_storage.delete(SnapshotRow.objects.get().file)
     refusals(snapshot, [("search", {"q": "a"}, 409, "stored files cannot be read: no such file")])
     waiting = f"/snapshots/{samples.upload(b'later')}"
-    refusals(waiting, [(route, {}, 409, "not been read yet") for route in ("files", "objects", "search")])
+    refusals(waiting, [(route, {"q": "a"}, 409, "not been read yet") for route in ("files", "objects", "search")])

@@ -124,7 +124,8 @@ def test_risks_and_runbooks_come_in_the_shapes_that_the_schema_gives(api, snapsh
     ]
     for path in (f"/api/v1/{route}" for route in routes):
         shape = schema["paths"][path]["get"]["responses"]["200"]["content"]["application/json"]["schema"]
-        body = api.get(path.format(key="RISK-CloudLease", id=snapshot), {"q": "leases", "to": "4.9.4"}).json()
+        query = {"/api/v1/issues": {"q": "leases"}, "/api/v1/snapshots/{id}/risks": {"to": "4.9.4"}}.get(path)
+        body = api.get(path.format(key="RISK-CloudLease", id=snapshot), query).json()
         jsonschema.validate(body, shape | {"components": schema["components"]}, jsonschema.Draft202012Validator)
 
 
