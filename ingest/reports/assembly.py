@@ -1,12 +1,11 @@
 """The last step of every format: clean and redact the text, mark bots, and supply a missing title or key."""
 
-import hashlib
 import re
 import textwrap
-import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
+from ingest.reports.content_keys import content_key
 from ingest.reports.dates import parse_date
 from ingest.reports.text import clean
 from matcher.redaction import redact
@@ -14,8 +13,6 @@ from matcher.reports import Comment, Report
 
 TITLE_LENGTH = 120
 SHORT_VALUE = 60
-# Pasted text may not show where its comments start, so only its opening can identify it.
-IDENTIFYING_LENGTH = 1500
 
 _EMPTY_VALUES = {"", "-", "--", "---", "none", "unspecified", "unresolved", "if docs needed, set a value"}
 _BOT_NAME = re.compile(
@@ -78,7 +75,7 @@ def report(
         for name, given in (fields or {}).items()
     }
     return Report(
-        key=re.sub(r"[^A-Za-z0-9._-]", "-", key)[:200] or _content_key(title, opening),
+        key=re.sub(r"[^A-Za-z0-9._-]", "-", key)[:200] or content_key(title, opening),
         has_id=bool(key),
         title=title,
         description=description,
@@ -117,12 +114,3 @@ def _title_from(text: str) -> str:
     sentence = re.split(r"(?<=[a-z)]{2})\. ", first[:1000])[0].rstrip(".:")
     short = textwrap.shorten(sentence, TITLE_LENGTH, placeholder="...")
     return sentence[:TITLE_LENGTH] if short == "..." else short
-
-
-def _content_key(title: str, opening: str) -> str:
-    """From words alone, so that wrapping, punctuation and encoding do not count."""
-    words = " ".join(re.findall(r"\w+", f"{title} {opening[: IDENTIFYING_LENGTH * 10]}".casefold()))
-    digest = hashlib.sha256(words[:IDENTIFYING_LENGTH].encode()).hexdigest()[:8]
-    latin = unicodedata.normalize("NFKD", title.lower()).encode("ascii", "ignore").decode()
-    slug = "-".join(re.findall(r"[a-z0-9]+", latin)[:6])[:48].strip("-")
-    return f"KB-{slug or 'report'}-{digest}"

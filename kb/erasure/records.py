@@ -44,7 +44,6 @@ class Retention(Model):
 class ReportAtStake(Model):
     key: str
     title: str
-    has_id: bool
     issue: IssueRecord
 
 
@@ -55,7 +54,7 @@ def get_retention() -> Retention:
 def get_report_at_stake(key: str) -> ReportAtStake:
     if row := ReportRow.objects.filter(key=clean(key)).first():
         title = content.get_many([row.report_ref])[row.report_ref]["title"]
-        return ReportAtStake(key=row.key, title=title, has_id=row.has_id, issue=get_issue(row.key))
+        return ReportAtStake(key=row.key, title=title, issue=get_issue(row.key))
     raise NotFound(f"There is no report {clean(key)}.")
 
 

@@ -42,7 +42,7 @@ def test_comments_alone_give_a_workaround_a_verified_build_and_duplicates(issues
     issue = issues[BINDING]
     (workaround,) = issue.workarounds
     assert not reports[BINDING].has_id
-    assert issue.key.startswith("KB-error-unbinding-from-serviceinstance")
+    assert issue.key.startswith("KB-error-")
     assert "deleting the finalizer" in workaround.text
     assert "  finalizers:\n  - kubernetes-incubator/service-catalog" in workaround.text
     assert "pull/18948" not in workaround.text

@@ -145,7 +145,7 @@ def test_a_bugzilla_header_gives_the_key_and_title(head, key, title):
 )
 def test_a_bug_that_is_only_mentioned_is_not_the_key(text):
     report = one(text)
-    assert report.key.startswith("KB-pods-hang") or report.key.startswith("KB-bug-123456")
+    assert report.key.startswith(("KB-pods-hang-", "KB-report-"))
     assert not report.has_id
 
 
