@@ -17,7 +17,7 @@ from rest_framework.request import Request
 from api import waiting
 from api.access import caller
 from api.problems import Unfinished, problem
-from kb import idempotency
+from kb import idempotency, visibility
 from kb.errors import Conflict, Invalid
 from kb.models import KeyedRequest
 
@@ -74,6 +74,8 @@ def _replay(earlier: KeyedRequest, fingerprint: str, cipher: Fernet) -> HttpResp
         status, headers, body = json.loads(cipher.decrypt(bytes(earlier.answer or b"")))
     except InvalidToken:
         raise Conflict("This request was carried out already. An erasure has since removed its answer.") from None
+    if any(snapshot in body for snapshot in visibility.hidden_ids()):
+        raise Conflict("This request was carried out already. You may no longer see its answer.")
     return HttpResponse(body, status=status, headers=headers | {REPLAYED: "true"})
 
 

@@ -14,7 +14,8 @@ from django.db import connection
 from django.utils import timezone
 from filelock import FileLock, Timeout
 
-from ingest.jobs import leftovers
+from ingest.jobs import leftovers, scratch
+from ingest.jobs.lease import shutting_down
 from ingest.resumable import pieces
 from kb import log, visibility
 from kb.erasure import database, reports, snapshots
@@ -51,16 +52,17 @@ def follow() -> None:
                 _retry_due = time.monotonic() + RETRY_SECONDS
 
 
-def watch_index() -> None:
+def watch_index() -> threading.Thread:
     """For a web process. Its host's index must go even if nobody searches there, and no tick may run there."""
 
     def watch() -> None:
-        while True:
-            time.sleep(RETRY_SECONDS)
+        while not shutting_down.wait(RETRY_SECONDS):
             with suppress(DatabaseError, OSError), closing(connection):
                 index.discard_if_erased()
 
-    threading.Thread(target=watch, daemon=True).start()
+    thread = threading.Thread(target=watch, daemon=True)
+    thread.start()
+    return thread
 
 
 def finish(*, patience: float = -1) -> bool:
@@ -73,6 +75,7 @@ def finish(*, patience: float = -1) -> bool:
                 _delete_folder(f"snapshots/{snapshot}")
                 for upload in Transfer.objects.filter(snapshot=snapshot):
                     pieces.remove(upload.id)
+            scratch.sweep()
             leftovers.sweep()
             index.discard_if_erased()
             if not database.wipe_free_space():

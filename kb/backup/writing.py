@@ -15,6 +15,7 @@ from pydantic_core import to_json
 
 from kb import log
 from kb.backup.layout import FORMAT, MANIFEST, Manifest, file_member, name_of, saved_tables, table_member
+from kb.erasure.records import unfinished
 from kb.models import SnapshotRow, Transfer
 
 
@@ -38,7 +39,10 @@ def write(output: IO[bytes]) -> Manifest:
 
 
 def _lasting() -> Iterator[str]:
-    return (name for name in _stored() if not name.startswith(f"{Transfer.FOLDER}/"))
+    """Less the uploads in flight, and what an erasure has yet to delete."""
+    erased = (f"snapshots/{tombstone.snapshot}/" for tombstone in unfinished())
+    passing = (f"{Transfer.FOLDER}/", *erased)
+    return (name for name in _stored() if not name.startswith(passing))
 
 
 def _stored(folder: str = "") -> Iterator[str]:

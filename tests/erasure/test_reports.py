@@ -1,5 +1,6 @@
 import random
 from contextlib import suppress
+from unittest.mock import Mock
 
 import pytest
 from click.testing import CliRunner
@@ -70,6 +71,15 @@ def test_an_erased_report_is_in_no_table_file_page_or_response(signed_in, work):
     assert admin.post(f"/api/v1/reports/{ONE}/erase").json()["report"] == ONE
     assert admin.post("/api/v1/reports/BZ-404/erase").status_code == 404
     assert Event.objects.count() == events
+
+
+@pytest.mark.one_database
+def test_the_key_of_a_report_with_no_id_keeps_no_name_from_its_title(kb):
+    title = f"{MARKER} pods hang on node {MARKER}-7.example"
+    [key] = samples.learn(f"Summary: {title}\n\nDescription\n{samples.LEDGER}".encode(), "pasted.txt").keys
+    assert (key.rpartition("-")[0], get_issue(key).title) == ("KB-pods-hang-node", title)
+    erasure.erase_report(key, actor="ana")
+    traces.assert_gone(MARKER)
 
 
 def test_an_issue_keeps_what_a_person_wrote_and_not_what_their_form_sent_back(work):
@@ -184,8 +194,9 @@ def test_a_sync_does_not_bring_it_back(signed_in, work, monkeypatch):
 
 
 @pytest.mark.one_database
-@pytest.mark.parametrize("asked", [index.searcher, index.discard_if_erased], ids=["searched", "idle"])
-def test_another_host_drops_its_index(kb, settings, tmp_path, asked):
+@pytest.mark.parametrize("asked", [index.searcher, lambda: erasure.watch_index().join()], ids=["searched", "idle"])
+def test_another_host_drops_its_index(kb, settings, tmp_path, monkeypatch, asked):
+    monkeypatch.setattr(erasure, "shutting_down", Mock(wait=Mock(side_effect=[False, True])))
     learn(marked(), kin.bug(3, "Glaciers melt", kin.GLACIER))
     index.searcher()
     theirs, settings.SEARCH_INDEX = settings.SEARCH_INDEX, tmp_path / "ours"

@@ -1,6 +1,7 @@
 import sqlite3
 from contextlib import closing
 from datetime import timedelta
+from io import BytesIO
 from unittest.mock import Mock
 
 import pytest
@@ -12,7 +13,7 @@ from django.utils import timezone
 from ingest import erasure
 from ingest.jobs import files, rematch, tasks
 from ingest.uploads import upload_snapshot
-from kb import content
+from kb import backup, content, jobs
 from kb.erasure import database, snapshots
 from kb.erasure.records import list_erasures
 from kb.models import Content, Event, Job, SnapshotRow
@@ -101,6 +102,7 @@ def test_the_tick_finishes_what_a_crash_or_an_error_cut_short(work, monkeypatch)
         outage.setattr(default_storage, "delete", Mock(side_effect=PermissionError))
         assert not erasure.erase_snapshot(refused, actor="ana").finished
     assert traces.kept(MARKER)
+    assert backup.write(BytesIO()).files == []
     tasks.tick()
     assert [one.finished for one in list_erasures()] == [True, True]
     traces.assert_gone(MARKER)
@@ -117,6 +119,15 @@ def test_an_erasure_is_unfinished_while_a_reader_holds_the_old_pages(work, monke
     tasks.tick()
     assert list_erasures()[0].finished
     traces.assert_gone(MARKER)
+
+
+@pytest.mark.one_database
+def test_what_a_killed_worker_left_goes_with_the_snapshot(kb, settings, tmp_path):
+    snapshot, settings.FILE_UPLOAD_TEMP_DIR = samples.upload(LOG), tmp_path / "tmp"
+    (folder := tmp_path / f"tmp/{jobs.claim().lease}-left").mkdir(parents=True)
+    (folder / "kept").write_bytes(LOG)
+    assert erasure.erase_snapshot(snapshot, actor="ana").finished
+    assert traces.kept(MARKER) == set()
 
 
 def test_an_analysis_in_flight_brings_nothing_back(work, monkeypatch):

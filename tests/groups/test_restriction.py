@@ -76,6 +76,18 @@ def test_a_snapshot_is_restricted_and_opened_later_and_a_rebuild_agrees(member, 
 
 
 @pytest.mark.one_database
+def test_an_answer_is_not_replayed_to_one_who_has_left_the_group(member):
+    def post():
+        form = {"file": ContentFile(log(LEDGER), "zircon.log"), "group": "vault"}
+        return member.post("/api/v1/snapshots", form, headers={"Idempotency-Key": "once"})
+
+    assert [post().json()["name"] for _ in range(2)] == ["zircon.log"] * 2
+    Group.objects.get().users.clear()
+    refused = post()
+    assert (refused.status_code, "carried out already" in refused.text, "zircon" in refused.text) == (409, True, False)
+
+
+@pytest.mark.one_database
 def test_a_restricted_example_neither_stops_an_outsiders_edit_nor_is_flagged_to_them(member, outsider, work):
     samples.learn(samples.pack())
     secret = upload(member, log(LEDGER), "zircon.log", group="vault")
