@@ -132,6 +132,19 @@ def test_an_upload_shows_its_progress_and_can_be_cancelled_corrected_or_resumed(
     expect(page.locator("h1")).to_contain_text("long.log")
     assert not list(tmp_path.glob("data/files/uploads/*/*"))
 
+    page.goto("/settings/groups")
+    page.get_by_label("New group").fill("vault")
+    page.get_by_role("button", name="Add group").click()
+    expect(page.locator("main")).to_contain_text("vault")
+    page.wait_for_load_state()
+    for name, button in (("unsent.log", "Cancel"), ("secret.log", "Upload")):
+        page.evaluate(DROP, [name, samples.log(name).decode()])
+        page.get_by_label("Visible to").select_option("vault")
+        page.get_by_role("dialog").get_by_role("button", name=button).click()
+    expect(page.locator("h1")).to_contain_text("secret.log")
+    groups = [(one["name"], one["group"]) for one in page.request.get("/api/v1/snapshots").json()["results"]]
+    assert groups == [("secret.log", "vault"), ("long.log", ""), ("dropped.log", "")]
+
 
 def test_an_issue_is_pasted_found_and_edited_by_keyboard(shared, visit):
     page = visit(shared, permissions=["clipboard-read", "clipboard-write"])

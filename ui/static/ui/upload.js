@@ -3,6 +3,7 @@ import { showAlert } from "./alerts.js";
 import { takeOver } from "./sending.js";
 
 const forms = [...document.querySelectorAll("form.upload")];
+const audience = document.getElementById("audience");
 const inputOf = (form) => form.querySelector("[type=file]");
 
 for (const form of forms) {
@@ -14,9 +15,16 @@ for (const form of forms) {
 function send(form) {
   const input = inputOf(form);
   const most = input.multiple ? Number(input.dataset.most) : 1;
-  if (input.files.length <= most) return form.requestSubmit();
+  if (input.files.length <= most) return form.dataset.tus && audience ? ask(form) : form.requestSubmit();
   showAlert(most === 1 ? "Upload one snapshot at a time." : `Upload up to ${most} files at a time.`);
   input.value = "";
+}
+
+// The page has no form in sight on which a group could have been chosen first.
+function ask(form) {
+  audience.returnValue = "";
+  audience.onclose = () => audience.returnValue && form.requestSubmit();
+  audience.showModal();
 }
 
 const holdsFiles = (event) => event.dataTransfer.types.includes("Files");
