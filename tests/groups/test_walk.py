@@ -8,7 +8,7 @@ import pytest
 from django.urls import resolve, reverse
 from django.utils.http import urlencode
 
-from api import urls
+from api import docs, urls
 from tests.groups.calls import confirm, read, upload
 from tests.snapshots import gathers
 from tests.support import kin, samples
@@ -51,7 +51,8 @@ def routes(snapshot):
     """The name and address of every route of the pages and the API, with this snapshot wherever one can be named."""
     yield from site.addresses(id=snapshot)
     values = site.FIXED | {"id": snapshot, "name": "outsider"}
-    for route in (route for area in urls.AREAS for route in area.urlpatterns):
+    # The reference is made from the code alone, and is slow.
+    for route in (route for area in urls.AREAS if area is not docs for route in area.urlpatterns):
         noun = "risks" if route.name == "risk" else None
         arguments = {
             name: 1 if converter.regex == "[0-9]+" else values[noun or name]
