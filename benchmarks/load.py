@@ -13,11 +13,14 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
+from ingest.snapshots.analysis import tune_collector
 from precedent.cli import database
 from tests.support import s3, services
 
@@ -36,21 +39,26 @@ def step(name: str) -> Iterator[None]:
     print(f"{name}: {time.monotonic() - start:.0f} s", file=sys.stderr, flush=True)
 
 
-def run(*arguments: str) -> tuple[float, int]:
-    """A command's seconds, and its peak memory in MB where /proc tells it."""
-    start, peak = time.monotonic(), 0
-    with subprocess.Popen([PRECEDENT, *arguments], stdout=sys.stderr) as command:
-        while command.poll() is None:
-            with suppress(OSError, IndexError):
-                peak = int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{command.pid}/status").read_text())[0]) >> 10
-            time.sleep(0.05)
-    if command.returncode:
-        raise RuntimeError(f"`precedent {' '.join(arguments)}` failed.")
-    return time.monotonic() - start, peak
+def replay_apart() -> tuple[float, int]:
+    """A rebuild's seconds and peak memory in MB, from a process that does nothing else."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_replay).result()
+
+
+def _replay() -> tuple[float, int]:
+    with database.opened():
+        from kb import replay
+
+        tune_collector()
+        start = time.monotonic()
+        replay.rebuild()
+        seconds = time.monotonic() - start
+    # getrusage would give the parent's peak, if that is higher.
+    return seconds, int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) >> 10
 
 
 def rebuild(size: "Size", cache: Path) -> float:
-    """Makes the database that of a site of this size. Gives the seconds of the rebuild, less the command's start."""
+    """Makes the database that of a site of this size. Gives the seconds of the rebuild."""
     from django.core.management import call_command
     from django.db import connection
 
@@ -67,7 +75,6 @@ def rebuild(size: "Size", cache: Path) -> float:
     with connection.cursor() as cursor:
         cursor.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
         call_command("migrate", verbosity=0, skip_checks=True)
-        idle, _ = run("rebuild")
         with step("Copied the log"):
             for table, columns in long_log.COLUMNS.items():
                 with (folder / table).open("rb") as file, cursor.copy(f"COPY {table} ({columns}) FROM STDIN CSV") as to:
@@ -75,9 +82,8 @@ def rebuild(size: "Size", cache: Path) -> float:
             cursor.execute("SELECT setval(pg_get_serial_sequence('kb_event', 'position'), %s)", [count := log.head()])
             cursor.execute("VACUUM ANALYZE kb_event, kb_content")
         Follower.objects.bulk_create(Follower(name, count) for name in ("rematch", "review", "families", "erasure"))
-        seconds, peak = run("rebuild")
+        seconds, peak = replay_apart()
         cursor.execute("VACUUM ANALYZE")
-    seconds -= idle
     print(f"Rebuilt {count:,} events in {seconds:.1f} s, {count / seconds:,.0f} a second, with {peak} MB", flush=True)
     return seconds
 
@@ -93,6 +99,7 @@ def main(options: argparse.Namespace, folder: Path, variables: dict[str, Any]) -
     for size in (Size(*(count // 10 for count in large)), large):
         seconds.append(rebuild(size, options.cache or folder))
         with step("Indexed"):
+            index.discard()
             index.searcher()
         with step("Asked for every page"):
             measured.append(pages.measure())
@@ -101,7 +108,8 @@ def main(options: argparse.Namespace, folder: Path, variables: dict[str, Any]) -
     faults = pages.compare(*measured)
     errors = crowd.serve(folder, variables, clients=options.clients, seconds=options.seconds)
     if options.check:
-        print(f"`rebuild --check` was clean, in {run('rebuild', '--check')[0]:.0f} s.")
+        with step("Checked"):
+            subprocess.run([PRECEDENT, "rebuild", "--check"], check=True)
     return ratio <= MOST_RATIO and not faults and not errors
 
 
@@ -115,8 +123,8 @@ if __name__ == "__main__":
     parser.add_argument("--cache", type=Path, help="a folder that keeps the made-up logs between runs")
     parser.add_argument("--check", action="store_true", help="end with `precedent rebuild --check`")
     given = parser.parse_args()
-    if given.issues < 1000 or given.snapshots < 20 or given.events < 5 * given.issues + 50 * given.snapshots:
-        parser.error("it takes at least 1,000 issues and 20 snapshots, and 5 events an issue plus 50 a snapshot")
+    if given.issues < 2000 or given.snapshots < 40 or given.events < 5 * given.issues + 50 * given.snapshots:
+        parser.error("it takes at least 2,000 issues and 40 snapshots, and 5 events an issue plus 50 a snapshot")
     if not s3.weed():
         parser.error("SeaweedFS's `weed` is not on the PATH")
     with ExitStack() as stack:
