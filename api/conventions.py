@@ -15,7 +15,7 @@ from rest_framework.views import APIView
 
 from api import etags, idempotency, parameters, rates
 
-Handler = Callable[..., HttpResponseBase]
+Handler = Callable[..., Any]
 
 METHODS = ("get", "post", "put", "patch", "delete")
 STORE_NOTHING = {"/api/v1/match", "/api/v1/search", "/api/v1/draft/check", "/api/v1/draft/backtest"}
@@ -59,7 +59,8 @@ def _write(request: Request, answer: Callable[[], HttpResponse]) -> HttpResponse
 
 @cache
 def _described(route: URLPattern, method: str) -> list[OpenApiParameter]:
-    generator = SchemaGenerator()  # It alone keeps the view's schema alive.
+    # The generator alone keeps the view's schema alive.
+    generator = SchemaGenerator()  # type: ignore[no-untyped-call]
     view = generator.create_view(route.callback, method)  # type: ignore[no-untyped-call]
     view.schema.method = method
     return list(view.schema.get_override_parameters())

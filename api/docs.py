@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString
 from django.views.decorators.csrf import csrf_exempt
 
 from api import problems
-from api.schema import Remembered
+from api.schema import described
 
 Json = dict[str, Any]
 
@@ -26,7 +26,7 @@ def docs(request: HttpRequest) -> HttpResponse:
         refusal = problems.problem(405, "This is a page to read.")
         refusal["Allow"] = "GET, HEAD"
         return refusal
-    schema, area = Remembered().get_schema(), request.GET.get("area", FIRST[0])
+    schema, area = described(), request.GET.get("area", FIRST[0])
     every = [(url, method, one) for url, methods in schema["paths"].items() for method, one in methods.items()]
     areas = [*FIRST, *sorted({operation["tags"][0] for _, _, operation in every}.difference(FIRST))]
     if area not in areas:

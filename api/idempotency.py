@@ -41,7 +41,7 @@ def once(request: Request, answer: Callable[[], HttpResponse]) -> HttpResponse:
     id, fingerprint = _hashed("id", type(who).__name__, who.pk, key), _hashed("request", key, *_substance(request))
     # The server stores neither the key nor the token, so only the caller can have the answer read.
     cipher = Fernet(urlsafe_b64encode(_hashed("answer", key, _token(request))))
-    size = sum(file.size for file in request.FILES.values()) if _is_form(request) else 0
+    size = sum(file.size or 0 for file in request.FILES.getlist("file")) if _is_form(request) else 0
     patience = timedelta(seconds=PATIENCE_SECONDS + waiting.seconds_of(request) + size / SLOWEST_BYTES_A_SECOND)
     if earlier := idempotency.claim(id.hex(), fingerprint.hex(), patience):
         return _replay(earlier, fingerprint.hex(), cipher)
@@ -87,7 +87,10 @@ def _substance(request: Request) -> list[Any]:
         return [*said, hashlib.sha256(request.body).hexdigest()]
     for name, files in sorted(request.FILES.lists()):
         for file in files:
-            said += [name, file.name, hashlib.file_digest(file.file, "sha256").hexdigest()]
+            digest = hashlib.sha256()
+            for chunk in file.chunks(1 << 20):
+                digest.update(chunk)
+            said += [name, file.name, digest.hexdigest()]
             file.seek(0)
     return [*said, sorted(request.POST.lists())]
 

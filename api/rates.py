@@ -47,9 +47,12 @@ class Counter:
         own = self._add_here(name)
         if self._redis is None or monotonic() < self._away_until:
             return own
-        key = f"precedent:rate:{name}"
+        key, together = f"precedent:rate:{name}", self._redis.pipeline()
+        together.set(key, 0, ex=MINUTE, nx=True)
+        together.incr(key)
+        together.pttl(key)
         try:
-            _, count, left = self._redis.pipeline().set(key, 0, ex=MINUTE, nx=True).incr(key).pttl(key).execute()
+            _, count, left = together.execute()
         except RedisError as error:
             logger.warning("Redis cannot be reached, so this process counts requests by itself: %s", error)
             self._away_until = monotonic() + RESPITE_SECONDS

@@ -70,7 +70,7 @@ class Remembered(SchemaGenerator):
     """The schema is slow to work out, and anyone may ask for it."""
 
     def get_schema(self, request: object = None, public: bool = False) -> dict[str, Any]:
-        return _schema()
+        return described()
 
 
 class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
@@ -82,7 +82,7 @@ class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-c
 
 
 @cache
-def _schema() -> dict[str, Any]:
+def described() -> dict[str, Any]:
     return dict(SchemaGenerator().get_schema(public=True))  # type: ignore[no-untyped-call]
 
 
