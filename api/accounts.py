@@ -75,7 +75,7 @@ def me(request: Request) -> Response:
 @extend_schema(
     methods=["GET"], operation_id="list_users", parameters=[*USER_FILTERS, *paging.PARAMETERS], responses=UserPage
 )
-@extend_schema(methods=["POST"], operation_id="add_user", request=NewUser, responses={201: UserRecord})
+@extend_schema(methods=["POST"], operation_id="create_user", request=NewUser, responses={201: UserRecord})
 @api_view(["GET", "POST"])
 @permission_classes([Admins])
 def users(request: Request) -> Response:

@@ -112,7 +112,7 @@ def check(request: Request) -> Response:
     return http.respond(review(unsaved, unsaved.yaml(), issue=issue, key=unsaved.key))
 
 
-@extend_schema(operation_id="backtest", request=BacktestRequest, responses=Backtest)
+@extend_schema(operation_id="backtest_draft", request=BacktestRequest, responses=Backtest)
 @api_view(["POST"])
 def backtesting(request: Request) -> Response:
     """Which snapshots would gain or lose the match, and which examples would break. It stores nothing."""

@@ -59,7 +59,7 @@ def files(request: Request, id: UUID) -> Response:
 
 
 @extend_schema(
-    operation_id="get_lines",
+    operation_id="list_lines",
     parameters=[
         OpenApiParameter("path", str, required=True, description="As evidence and the list of files give it."),
         OpenApiParameter("line", str, pattern=r"^([0-9]+|end)$", description="The line to give with its context."),

@@ -33,7 +33,7 @@ def family(request: Request, key: str) -> Response:
     return http.respond(get_family(key))
 
 
-@extend_schema(operation_id="find_repeats", parameters=paging.PARAMETERS, responses=RepeatPage)
+@extend_schema(operation_id="list_repeats", parameters=paging.PARAMETERS, responses=RepeatPage)
 @api_view(["GET"])
 def repeats(request: Request, key: str) -> Response:
     """The issues that this one probably repeats, the likeliest first."""

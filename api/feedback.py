@@ -29,7 +29,7 @@ def feedback(request: Request, id: UUID, key: str) -> Response:
     return http.respond(get_feedback(id, key))
 
 
-@extend_schema(operation_id="get_record", responses=SignatureRecord)
+@extend_schema(operation_id="get_signature_record", responses=SignatureRecord)
 @api_view(["GET"])
 def record(request: Request, key: str) -> Response:
     """How the issue's signature has done here: clusters matched, feedback, and which examples it passes."""

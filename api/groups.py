@@ -53,7 +53,7 @@ def listing(request: Request) -> Response:
 
 
 @extend_schema(methods=["GET"], operation_id="get_group", responses=GroupRecord)
-@extend_schema(methods=["PATCH"], operation_id="rename_group", request=GroupName, responses=GroupRecord)
+@extend_schema(methods=["PATCH"], operation_id="edit_group", request=GroupName, responses=GroupRecord)
 @extend_schema(methods=["DELETE"], operation_id="delete_group", responses={204: None})
 @api_view(["GET", "PATCH", "DELETE"])
 @permission_classes([ViewersReadAdminsWrite])

@@ -57,7 +57,7 @@ class UnexplainedPage(Page[Unexplained]):
 
 
 @extend_schema(methods=["PUT"], operation_id="set_case", request=NewCase, responses=SnapshotRecord)
-@extend_schema(methods=["DELETE"], operation_id="erase_case", responses={204: None})
+@extend_schema(methods=["DELETE"], operation_id="delete_case", responses={204: None})
 @api_view(["PUT", "DELETE"])
 def case(request: Request, id: UUID) -> Response:
     """Replace the snapshot's case number. DELETE erases it, and every earlier one."""

@@ -65,14 +65,14 @@ def sources(request: Request, key: str) -> Response:
     return paging.whole(request, get_reports(key), lambda record: [record.derived.key])
 
 
-@extend_schema(operation_id="get_history", parameters=paging.PARAMETERS, responses=shapes.HistoryPage)
+@extend_schema(operation_id="list_issue_history", parameters=paging.PARAMETERS, responses=shapes.HistoryPage)
 @api_view(["GET"])
 def history(request: Request, key: str) -> Response:
     """Who changed what, newest first."""
     return paging.whole(request, get_history(key), lambda entry: [-entry.position])
 
 
-@extend_schema(operation_id="get_revisions", parameters=paging.PARAMETERS, responses=shapes.RevisionPage)
+@extend_schema(operation_id="list_revisions", parameters=paging.PARAMETERS, responses=shapes.RevisionPage)
 @api_view(["GET"])
 def revisions(request: Request, key: str) -> Response:
     """Each signature that the issue has had, newest first."""

@@ -40,7 +40,7 @@ def settled(id: UUID, seconds: int) -> SnapshotRecord:
     )
 
 
-@extend_schema(operation_id="get_matches", parameters=[*MATCHES, *PAGING], responses=shapes.MatchPage)
+@extend_schema(operation_id="list_matches", parameters=[*MATCHES, *PAGING], responses=shapes.MatchPage)
 @api_view(["GET"])
 def matches(request: Request, id: UUID) -> Response:
     """Best first. 409 while the snapshot is queued or running, with Retry-After, and if it failed."""
@@ -61,7 +61,7 @@ def matches(request: Request, id: UUID) -> Response:
     return http.respond(shapes.MatchPage(results=page, next=paging.link(request, page.following), **facts))
 
 
-@extend_schema(operation_id="get_problems", parameters=[*PROBLEMS, *PAGING], responses=shapes.ProblemPage)
+@extend_schema(operation_id="list_problems", parameters=[*PROBLEMS, *PAGING], responses=shapes.ProblemPage)
 @api_view(["GET"])
 def problems(request: Request, id: UUID) -> Response:
     """What is wrong, what explains it, what was checked and what was not collected. 409 as for matches."""

@@ -40,7 +40,7 @@ class BugAddress(Model):
 
 
 @extend_schema(methods=["GET"], operation_id="list_trackers", parameters=paging.PARAMETERS, responses=TrackerPage)
-@extend_schema(methods=["POST"], operation_id="add_tracker", request=TrackerSettings, responses={201: TrackerRecord})
+@extend_schema(methods=["POST"], operation_id="create_tracker", request=TrackerSettings, responses={201: TrackerRecord})
 @api_view(["GET", "POST"])
 @permission_classes([Admins])
 def trackers(request: Request) -> Response:
@@ -53,7 +53,7 @@ def trackers(request: Request) -> Response:
 
 @extend_schema(methods=["GET"], operation_id="get_tracker", responses=TrackerRecord)
 @extend_schema(methods=["PATCH"], operation_id="edit_tracker", request=TrackerPatch, responses=TrackerRecord)
-@extend_schema(methods=["DELETE"], operation_id="remove_tracker", responses={204: None})
+@extend_schema(methods=["DELETE"], operation_id="delete_tracker", responses={204: None})
 @api_view(["GET", "PATCH", "DELETE"])
 @permission_classes([Admins])
 def tracker(request: Request, id: UUID) -> Response:

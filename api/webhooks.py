@@ -40,7 +40,7 @@ class WebhookPatch(Model):
 
 
 @extend_schema(methods=["GET"], operation_id="list_webhooks", parameters=paging.PARAMETERS, responses=WebhookPage)
-@extend_schema(methods=["POST"], operation_id="add_webhook", request=NewWebhook, responses={201: WebhookWithSecret})
+@extend_schema(methods=["POST"], operation_id="create_webhook", request=NewWebhook, responses={201: WebhookWithSecret})
 @api_view(["GET", "POST"])
 @permission_classes([Admins])
 def webhooks(request: Request) -> Response:
@@ -53,7 +53,7 @@ def webhooks(request: Request) -> Response:
 
 @extend_schema(methods=["GET"], operation_id="get_webhook", responses=WebhookRecord)
 @extend_schema(methods=["PATCH"], operation_id="edit_webhook", request=WebhookPatch, responses=WebhookRecord)
-@extend_schema(methods=["DELETE"], operation_id="remove_webhook", responses={204: None})
+@extend_schema(methods=["DELETE"], operation_id="delete_webhook", responses={204: None})
 @api_view(["GET", "PATCH", "DELETE"])
 @permission_classes([Admins])
 def webhook(request: Request, id: UUID) -> Response:
