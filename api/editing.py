@@ -55,7 +55,7 @@ class UnsavedIssue(Unsaved, IssueEdit):
     key: str = Field("", description="For a new issue.")
 
 
-class BacktestRequest(Unsaved):
+class UnsavedSignature(Unsaved):
     cursor: str | None = Field(None, description="From the last answer, to go on.")
     seconds: float = Field(10, ge=0, le=30, description="It answers once a snapshot is finished after this long.")
 
@@ -112,11 +112,11 @@ def check(request: Request) -> Response:
     return http.respond(review(unsaved, unsaved.yaml(), issue=issue, key=unsaved.key))
 
 
-@extend_schema(operation_id="backtest_draft", request=BacktestRequest, responses=Backtest)
+@extend_schema(operation_id="backtest_draft", request=UnsavedSignature, responses=Backtest)
 @api_view(["POST"])
 def backtesting(request: Request) -> Response:
     """Which snapshots would gain or lose the match, and which examples would break. It stores nothing."""
-    asked = http.body(request, BacktestRequest)
+    asked = http.body(request, UnsavedSignature)
     signature = asked.signature or parsed(asked.signature_yaml or "")
     return http.respond(backtest(signature, key=asked.issue, cursor=asked.cursor, seconds=asked.seconds))
 

@@ -20,7 +20,7 @@ PARAMETERS = [
 ]
 
 
-class SearchRequest(Filters):
+class Search(Filters):
     q: str = Field("", description="Words, a key, or a whole error or log.")
 
 
@@ -29,18 +29,16 @@ class SearchPage(Found):
 
 
 def by_url(request: Request) -> Response:
-    given = {name: http.text(request, name) for name in SearchRequest.model_fields}
-    return _answer(
-        request, SearchRequest.model_validate({**given, "has_workaround": http.flag(request, "has_workaround")})
-    )
+    given = {name: http.text(request, name) for name in Search.model_fields}
+    return _answer(request, Search.model_validate({**given, "has_workaround": http.flag(request, "has_workaround")}))
 
 
-@extend_schema(operation_id="search_text", request=SearchRequest, parameters=paging.PARAMETERS, responses=SearchPage)
+@extend_schema(operation_id="search_text", request=Search, parameters=paging.PARAMETERS, responses=SearchPage)
 @api_view(["POST"])
 @permission_classes([Viewers])
 def by_body(request: Request) -> Response:
     """As `GET /api/v1/issues`, for a text that should stay out of URLs and logs. Nothing is stored."""
-    return _answer(request, http.body(request, SearchRequest))
+    return _answer(request, http.body(request, Search))
 
 
 @extend_schema(operation_id="get_search_filters", responses=Choices)
@@ -50,7 +48,7 @@ def choices(request: Request) -> Response:
     return http.respond(get_choices())
 
 
-def _answer(request: Request, asked: SearchRequest) -> Response:
+def _answer(request: Request, asked: Search) -> Response:
     scope = asked.model_dump_json()
     found = search(asked.q, asked, after=paging.place_of(request, scope), limit=http.limit_of(request))
     return http.respond(SearchPage(**dict(found), next=paging.link(request, found.following, scope)))

@@ -31,7 +31,7 @@ class TrackerPatch(Model):
     paused: bool | None = None
 
 
-class SyncRequest(Model):
+class Sync(Model):
     everything: bool = Field(False, description="Read every bug again, changed or not.")
 
 
@@ -66,12 +66,12 @@ def tracker(request: Request, id: UUID) -> Response:
     return http.respond(get_tracker(id))
 
 
-@extend_schema(operation_id="sync_tracker", request=SyncRequest, responses={202: TrackerRecord})
+@extend_schema(operation_id="sync_tracker", request=Sync, responses={202: TrackerRecord})
 @api_view(["POST"])
 @permission_classes([Admins])
 def sync(request: Request, id: UUID) -> Response:
     """Sync now; the body is optional. 409 if the tracker is paused, or its rate limit is used up."""
-    asked = http.body(request, SyncRequest) if request.body else SyncRequest()
+    asked = http.body(request, Sync) if request.body else Sync()
     return http.respond(syncing.sync_now(id, everything=asked.everything), 202, location=f"/api/v1/trackers/{id}")
 
 
