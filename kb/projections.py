@@ -61,7 +61,7 @@ def _signature_demoted(change: events.SignatureDemoted, event: Event) -> None:
     rows.update(IssueRow, [change.issue], demotion=change.model_dump(include={"matched", "clusters"}))
 
 
-def _signature_restored(change: events.SignatureRestored, event: Event) -> None:
+def _demotion_lifted(change: events.DemotionLifted, event: Event) -> None:
     rows.update(IssueRow, [change.issue], demotion=None)
 
 
@@ -77,7 +77,7 @@ HANDLERS: dict[type[events.Change], Callable[[Any, Event], object]] = {
     events.IssueSplit: issue_projections.issue_split,
     events.FamilyFormed: issue_projections.family_formed,
     events.SignatureDemoted: _signature_demoted,
-    events.SignatureRestored: _signature_restored,
+    events.DemotionLifted: _demotion_lifted,
     events.SnapshotReceived: snapshot_projections.snapshot_received,
     events.CaseSet: snapshot_projections.snapshot_revised,
     events.GroupSet: snapshot_projections.snapshot_revised,

@@ -41,7 +41,7 @@ def _demote_noise() -> None:
         clusters = noise.count_clusters()
         noisy = noise.noisy(clusters)
     for row in IssueRow.objects.filter(demotion__isnull=False).exclude(key__in=noisy).order_by("key"):
-        log.append(events.SignatureRestored(issue=row.key), actor=ACTOR)
+        log.append(events.DemotionLifted(issue=row.key), actor=ACTOR)
     for row in IssueRow.objects.filter(demotion__isnull=True, key__in=noisy).order_by("key"):
         demoted = events.SignatureDemoted(
             issue=row.key, revision=row.revision, matched=noisy[row.key], clusters=clusters

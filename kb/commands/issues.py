@@ -101,7 +101,7 @@ def revising(key: str, *, actor: str, afresh: bool = False) -> Iterator[None]:
         )
         log.append(change, actor=actor, expected_version=row.version)
         if row.demotion:
-            log.append(events.SignatureRestored(issue=key), actor=actor)
+            log.append(events.DemotionLifted(issue=key), actor=actor)
 
 
 def _substance(row: IssueRow | None) -> tuple[Signature, bool] | None:

@@ -6,6 +6,7 @@ from typing import Any
 from kb.events.change import Change, Ref
 from kb.events.feeds import FeedImported, feed_stream
 from kb.events.issues import (
+    DemotionLifted,
     FamilyFormed,
     IssueChange,
     IssueEdited,
@@ -17,7 +18,6 @@ from kb.events.issues import (
     ReportImported,
     ReportRederived,
     SignatureDemoted,
-    SignatureRestored,
     SignatureRevised,
     StandingChange,
     issue_stream,
@@ -49,6 +49,7 @@ __all__ = [
     "UPGRADES",
     "CaseSet",
     "Change",
+    "DemotionLifted",
     "ExampleBroken",
     "ExampleMended",
     "FamilyFormed",
@@ -71,7 +72,6 @@ __all__ = [
     "ReportImported",
     "ReportRederived",
     "SignatureDemoted",
-    "SignatureRestored",
     "SignatureRevised",
     "SnapshotAnalysed",
     "SnapshotChange",
@@ -103,7 +103,7 @@ TYPES: dict[str, type[Change]] = {
         IssueSplit,
         FamilyFormed,
         SignatureDemoted,
-        SignatureRestored,
+        DemotionLifted,
         SnapshotReceived,
         CaseSet,
         GroupSet,

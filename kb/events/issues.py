@@ -101,5 +101,5 @@ class SignatureDemoted(StandingChange):
     clusters: int
 
 
-class SignatureRestored(StandingChange):
+class DemotionLifted(StandingChange):
     pass

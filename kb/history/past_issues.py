@@ -54,7 +54,7 @@ class PastIssues:
                 self._form(key, members)
             case events.SignatureDemoted(issue=key, matched=matched, clusters=clusters):
                 self.demotions[key] = noise.reason(matched, clusters)
-            case events.SignatureRestored(issue=key):
+            case events.DemotionLifted(issue=key):
                 self.demotions.pop(key, None)
 
     def composed(self, keys: Iterable[str]) -> dict[str, Issue]:

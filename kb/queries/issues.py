@@ -204,7 +204,7 @@ def summary_of(event: Event) -> str:
             return f"Erased report {report}{' for its age' if by_age else ''}"
         case events.SignatureDemoted(revision=revision, matched=matched, clusters=clusters):
             return f"Demoted revision {revision}, a strong match on {matched} of {clusters} clusters"
-        case events.SignatureRestored():
+        case events.DemotionLifted():
             return "Lifted the demotion"
         case events.PackImported(origin=origin):
             return "Loaded from the starter pack" if origin == "starter" else "Imported from a pack"

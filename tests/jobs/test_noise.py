@@ -71,7 +71,7 @@ def test_too_few_clusters_plain_logs_and_repeats_of_one_cluster_demote_nothing(w
 def test_it_is_restored_when_the_matches_are_no_longer_most(noisy, work):
     upload(gather("four"))
     work()
-    assert (confidences(pasted()), get_history(KEY)[0].type) == ({KEY: "strong"}, "SignatureRestored")
+    assert (confidences(pasted()), get_history(KEY)[0].type) == ({KEY: "strong"}, "DemotionLifted")
 
 
 def test_a_new_revision_is_restored_and_then_judged_on_its_own_matches(noisy, work):
