@@ -106,7 +106,7 @@ def object_counts(request: Request, id: UUID) -> Response:
     parameters=[
         OpenApiParameter("q", str, required=True, description="Text to find within one line."),
         OpenApiParameter("regex", bool, description="`q` is an RE2 expression."),
-        OpenApiParameter("case", bool, description="Capitals must match."),
+        OpenApiParameter("match_case", bool, description="Capitals must match."),
         OpenApiParameter("path", str, description="Words that must all be in a file's path."),
         *paging.PARAMETERS,
     ],
@@ -117,7 +117,9 @@ def text_search(request: Request, id: UUID) -> Response:
     """Lines that match once they are redacted. A page ends after about two seconds, even if empty: follow `next`."""
     name = stored.kept_name(id)
     needle = Needle(
-        http.text(request, "q"), is_regex=bool(http.flag(request, "regex")), match_case=bool(http.flag(request, "case"))
+        http.text(request, "q"),
+        is_regex=bool(http.flag(request, "regex")),
+        match_case=bool(http.flag(request, "match_case")),
     )
     with stored.opened(name) as copy:
         found = search.search(

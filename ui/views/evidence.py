@@ -87,7 +87,9 @@ def object_list(request: HttpRequest, id: UUID) -> HttpResponse:
 @page(get=Role.VIEWER)
 def text_search(request: HttpRequest, id: UUID) -> HttpResponse:
     name = stored.kept_name(id)
-    show = partial(_show, request, id, "search", is_regex=_flag(request, "regex"), is_cased=_flag(request, "case"))
+    show = partial(
+        _show, request, id, "search", is_regex=_flag(request, "regex"), is_cased=_flag(request, "match_case")
+    )
     if not _text(request, "q").strip():
         return show()
     try:
@@ -111,11 +113,11 @@ def _trail(folder: str, top: str) -> list[tuple[str, str]]:
 
 
 def _needle(request: HttpRequest) -> Needle:
-    return Needle(_text(request, "q"), is_regex=_flag(request, "regex"), match_case=_flag(request, "case"))
+    return Needle(_text(request, "q"), is_regex=_flag(request, "regex"), match_case=_flag(request, "match_case"))
 
 
 def _search_terms(request: HttpRequest) -> dict[str, str]:
-    return {name: _text(request, name) for name in ("q", "regex", "case") if _text(request, name)}
+    return {name: _text(request, name) for name in ("q", "regex", "match_case") if _text(request, name)}
 
 
 def _text(request: HttpRequest, name: str) -> str:
