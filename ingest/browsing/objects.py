@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from pydantic import Field
@@ -18,7 +18,7 @@ LONGEST_FIELD = 300
 
 class StoredObject(Model):
     kind: str
-    group: str
+    api_group: str
     namespace: str
     name: str
     status: str = Field(description="A few words, much as `oc get` prints. Empty if the object has none.")
@@ -59,7 +59,7 @@ class Filters(NamedTuple):
 def list_objects(snapshot: UUID, filters: Filters, *, offset: int, limit: int) -> list[StoredObject]:
     """Those that show trouble first and events last; otherwise by kind, namespace and name."""
     admitted = list(filter(filters.admits, _catalogue(stored.kept_name(snapshot))))
-    return [StoredObject(**entry._asdict()) for entry in admitted[offset : offset + limit]]
+    return [_stored(**entry._asdict()) for entry in admitted[offset : offset + limit]]
 
 
 def tallies(snapshot: UUID, filters: Filters) -> ObjectTallies:
@@ -74,6 +74,10 @@ def including(counted: list[Tally], name: str) -> list[Tally]:
     """A chosen filter stays on offer when the others leave it nothing."""
     is_there = not name or any(each.name.lower() == name.lower() for each in counted)
     return counted if is_there else [Tally(name=name, objects=0, troubled=0), *counted]
+
+
+def _stored(group: str, **rest: Any) -> StoredObject:
+    return StoredObject(api_group=group, **rest)
 
 
 def _tally(entries: Iterable[Entry], field: str) -> list[Tally]:
