@@ -37,7 +37,7 @@ FILTERS = [
     OpenApiParameter("kind", str),
     OpenApiParameter("namespace", str),
     OpenApiParameter("q", str, description="Words that must all be in the name or the status."),
-    OpenApiParameter("trouble", bool, description="Only objects whose own status shows trouble."),
+    OpenApiParameter("shows_trouble", bool, description="Only objects whose own status shows trouble."),
 ]
 
 
@@ -136,7 +136,7 @@ def text_search(request: Request, id: UUID) -> Response:
 
 def _filters(request: Request) -> objects.Filters:
     kind, namespace, words = (http.text(request, name) for name in ("kind", "namespace", "q"))
-    return objects.Filters(kind, namespace, words, bool(http.flag(request, "trouble")))
+    return objects.Filters(kind, namespace, words, bool(http.flag(request, "shows_trouble")))
 
 
 urlpatterns = [

@@ -84,7 +84,7 @@ def test_objects_come_trouble_first_in_their_newest_copy(viewer, snapshot):
         ("a-1", "Running"),
         ("token=[redacted]", ""),
     ]
-    assert [it["name"] for it in walk(viewer, route, trouble="true", namespace="shop", q="crashloop")] == ["z-1"]
+    assert [it["name"] for it in walk(viewer, route, shows_trouble="true", namespace="shop", q="crashloop")] == ["z-1"]
     assert walk(viewer, route, q=WORD) == []
     counts = viewer.get(f"{route}/counts", {"kind": "Pod"}).json()
     assert counts["namespaces"] == [{"name": "shop", "objects": 3, "troubled": 1}]

@@ -70,7 +70,7 @@ def file(request: HttpRequest, id: UUID) -> HttpResponse:
 @page(get=Role.VIEWER)
 def object_list(request: HttpRequest, id: UUID) -> HttpResponse:
     kind, namespace, words = (_text(request, name) for name in ("kind", "namespace", "q"))
-    filters = objects.Filters(kind, namespace, words, _flag(request, "trouble"))
+    filters = objects.Filters(kind, namespace, words, _flag(request, "shows_trouble"))
     rows, tallies = page_of(request, partial(objects.list_objects, id, filters), ROWS), objects.tallies(id, filters)
     return _show(
         request,
