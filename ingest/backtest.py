@@ -41,7 +41,7 @@ _at_once = threading.BoundedSemaphore(2)
 
 class Effect(Model):
     snapshot: UUID
-    name: str
+    snapshot_name: str
     outcome: Outcome
     """`changed` is a match of another confidence. `unchecked` is no proof that nothing changes; `note` says why."""
     before: Confidence | None = None
@@ -156,7 +156,7 @@ def _effects(results: dict[SnapshotRow, Result], issue: IssueRow | None, signatu
         note = obstacle or ("" if match or signature.is_empty else _doubt(row, result))
         yield Effect(
             snapshot=row.id,
-            name=uploads[row.upload_ref]["name"],
+            snapshot_name=uploads[row.upload_ref]["name"],
             outcome="unchecked" if obstacle is not None or (note and not before) else _outcome(before, after),
             before=before,
             after=after if obstacle is None else None,

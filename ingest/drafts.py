@@ -41,7 +41,7 @@ class Source(Model):
     """What a draft was made from. It is not saved with the issue."""
 
     snapshot: UUID
-    name: str
+    snapshot_name: str
     path: str
     line: int
     text: str
@@ -177,5 +177,5 @@ def _draft(record: SnapshotRecord, evidence: Evidence | None, proposal: Proposal
         component=namespace.removeprefix("openshift-") if is_platform(namespace) else "",
         signature=proposal.signature if proposal else None,
         notes=[NOTHING] if not proposal else [f"{proposal.doubt} {ONLY_POSSIBLE}"] if proposal.doubt else [],
-        source=Source(snapshot=record.id, name=record.name, **place) if place else None,
+        source=Source(snapshot=record.id, snapshot_name=record.name, **place) if place else None,
     )

@@ -18,7 +18,7 @@ def tried(draft, **options):
 
 
 def outcomes(found):
-    return {effect.name: effect.outcome for effect in found.effects}
+    return {effect.snapshot_name: effect.outcome for effect in found.effects}
 
 
 def rows():
@@ -53,7 +53,7 @@ def test_it_stores_nothing_and_foretells_what_saving_does_in_one_step_or_many(wo
     edit(KEY, signature=draft)
     work()
     saved = {name: (m.confidence, m.evidence[0]) for name, pk in ids.items() for m in get_result(pk).matches}
-    assert saved == {effect.name: (effect.after, effect.evidence) for effect in found.effects if effect.after}
+    assert saved == {effect.snapshot_name: (effect.after, effect.evidence) for effect in found.effects if effect.after}
 
 
 def test_a_snapshot_that_cannot_be_checked_never_counts_as_unchanged(work):
