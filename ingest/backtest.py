@@ -34,7 +34,7 @@ from matcher.signatures import Signature
 LONGEST_BATCH = 64
 SECONDS_A_SNAPSHOT = 45
 """A person's request is waiting, perhaps behind a proxy."""
-Outcome = Literal["gained", "lost", "changed", "kept", "absent", "unchecked"]
+Outcome = Literal["gained", "lost", "changed", "kept", "absent", "not_checked"]
 
 _at_once = threading.BoundedSemaphore(2)
 
@@ -43,7 +43,7 @@ class Effect(Model):
     snapshot: UUID
     snapshot_name: str
     outcome: Outcome
-    """`changed` is a match of another confidence. `unchecked` is no proof that nothing changes; `note` says why."""
+    """`changed` is a match of another confidence. `not_checked` is no proof that nothing changes; `note` says why."""
     before: Confidence | None = None
     after: Confidence | None = None
     decision: Decision | None = None
@@ -58,7 +58,7 @@ class Counts(Model):
     changed: int = 0
     kept: int = 0
     absent: int = 0
-    unchecked: int = 0
+    not_checked: int = 0
 
 
 class Backtest(Model):
@@ -157,7 +157,7 @@ def _effects(results: dict[SnapshotRow, Result], issue: IssueRow | None, signatu
         yield Effect(
             snapshot=row.id,
             snapshot_name=uploads[row.upload_ref]["name"],
-            outcome="unchecked" if obstacle is not None or (note and not before) else _outcome(before, after),
+            outcome="not_checked" if obstacle is not None or (note and not before) else _outcome(before, after),
             before=before,
             after=after if obstacle is None else None,
             decision=decisions.get(row.id),

@@ -65,7 +65,7 @@ def test_a_snapshot_that_cannot_be_checked_never_counts_as_unchanged(work):
     upload(log(TURBINE), "queued")
     default_storage.delete(SnapshotRow.objects.get(id=damaged).file)
     found = tried(OTHER)
-    assert outcomes(found) == dict.fromkeys(("damaged", "failed", "partial", "queued"), "unchecked")
+    assert outcomes(found) == dict.fromkeys(("damaged", "failed", "partial", "queued"), "not_checked")
     assert len({effect.note for effect in found.effects} - {""}) == 4
 
 
@@ -74,7 +74,7 @@ def test_missing_data_and_a_failing_expression_are_not_taken_for_no_match(work):
     upload(gather("c1"), "gather")
     work()
     found = tried(Signature(strong_when={"object": "ClusterVersion", "where": "o.spec.clusterID > 1"}), key=None)
-    assert found.counts.unchecked == 2
+    assert found.counts.not_checked == 2
     assert [effect.note.split()[:3] for effect in found.effects] == [
         ["The", "signature", "raises"],
         ["It", "lacks", "data"],
