@@ -24,7 +24,7 @@ class Repeat(Model):
     issue: IssueBrief
     basis: Literal["same_symptom", "similar_symptom", "similar_title"]
     reason: str
-    evidence: str = ""
+    symptom: str = ""
     """The line of the report that the other issue's signature matches."""
     is_newer: bool = False
     """It came later, so it is the one to merge into this issue."""
@@ -58,7 +58,7 @@ def _by_symptom(key: str) -> Iterator[Repeat]:
                 issue=match.issue,
                 basis="same_symptom" if is_strong else "similar_symptom",
                 reason=f"Its signature is a {match.confidence} match for what this report quotes.",
-                evidence=match.evidence[0].text if match.evidence else "",
+                symptom=match.evidence[0].text if match.evidence else "",
             )
 
 
