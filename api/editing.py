@@ -16,6 +16,7 @@ from ingest.checking import Review, parsed, review, yaml_of
 from ingest.diffs import RevisionDiff, list_diffs
 from ingest.drafts import IssueDraft, draft_issue
 from kb.commands.editing import IssueEdit, create_issue, restore_revision
+from kb.errors import Invalid
 from kb.models import Role
 from kb.queries.issues import get_issue
 from kb.records import IssueRecord
@@ -66,9 +67,8 @@ class UnsavedSignature(Unsaved):
         return self
 
 
-class Restoration(Model):
+class Restoration(shapes.Versioned):
     revision: int
-    version: int = Field(description="The issue's `version` when it was read.")
 
 
 class DiffPage(shapes.Page[RevisionDiff]):
@@ -82,6 +82,12 @@ creation_schema = extend_schema(
     request=NewIssue,
     responses={201: IssueRecord},
 )
+
+
+def version_read(request: Request, key: str, asked: shapes.Versioned) -> int:
+    if asked.version is None and "If-Match" not in request.headers:
+        raise Invalid("Give the issue's `version` as it was read, or its ETag in If-Match.")
+    return get_issue(key).version if asked.version is None else asked.version
 
 
 def create(request: Request) -> Response:
@@ -133,9 +139,8 @@ def diffs(request: Request, key: str) -> Response:
 def restore(request: Request, key: str) -> Response:
     """Save an earlier revision's signature as a new revision."""
     asked = http.body(request, Restoration)
-    return http.respond(
-        restore_revision(key, asked.revision, expected_version=asked.version, actor=caller(request).actor)
-    )
+    version = version_read(request, key, asked)
+    return http.respond(restore_revision(key, asked.revision, expected_version=version, actor=caller(request).actor))
 
 
 urlpatterns = [

@@ -10,8 +10,7 @@ from api.access import caller
 from ingest.imports import rederive
 from ingest.uploads import upload_reports
 from kb.commands.editing import edit_issue
-from kb.errors import Invalid
-from kb.queries.issues import get_history, get_issue, get_issues, get_reports, get_revisions, list_flagged
+from kb.queries.issues import get_history, get_issues, get_reports, get_revisions, list_flagged
 from kb.records import JobRecord, Rederived
 from kb.search import get_issue_or_risk
 
@@ -52,9 +51,7 @@ def issue(request: Request, key: str) -> Response:
     if request.method != "PATCH":
         return http.respond(get_issue_or_risk(key))
     patch = http.body(request, shapes.IssuePatch)
-    if patch.version is None and "If-Match" not in request.headers:
-        raise Invalid("Give the issue's `version` as it was read, or its ETag in If-Match.")
-    version = get_issue(key).version if patch.version is None else patch.version
+    version = editing.version_read(request, key, patch)
     return http.respond(edit_issue(key, patch, expected_version=version, actor=caller(request).actor))
 
 

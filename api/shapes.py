@@ -78,8 +78,12 @@ class ImportedIssues(Model):
     errors: list[str] = Field(description="The records that were left out, and why.")
 
 
-class IssuePatch(IssueEdit):
+class Versioned(Model):
     version: int | None = Field(None, description="The issue's when it was read. Required without If-Match.")
+
+
+class IssuePatch(Versioned, IssueEdit):
+    pass
 
 
 class NewFeedback(Model):
