@@ -22,9 +22,18 @@ COMMANDS = {
     "upload": "precedent.cli.upload",
     "user": "precedent.cli.user",
 }
+CANCELLED = 130
 
 
 class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (KeyboardInterrupt, click.Abort):
+            # Click would exit with 1, which says that a check ran and found something.
+            click.echo("Cancelled.", err=True)
+            ctx.exit(CANCELLED)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(COMMANDS)
 
@@ -35,4 +44,8 @@ class Commands(click.Group):
 @click.group(cls=Commands)
 @click.version_option(package_name="precedent-kb")
 def main() -> None:
-    """Find known OpenShift and Kubernetes bugs in cluster snapshots."""
+    """Find known OpenShift and Kubernetes bugs in cluster snapshots.
+
+    Every command exits with 0 when its work is done, 1 when a check finds something, 2 when the work could not be
+    done, and 130 when it is cancelled.
+    """

@@ -21,10 +21,11 @@ from matcher.issues import Issue
 from matcher.library import Library
 from matcher.results import Result
 from matcher.versions import Version
+from precedent.cli import CANCELLED
 from precedent.cli.scan_watch import watching
 
 ANY_PATH = click.Path(path_type=Path, readable=False)
-MATCHED, UNREADABLE, CANCELLED = 1, 2, 130
+MATCHED, UNREADABLE = 1, 2
 FAILING = {"strong": ("strong",), "possible": ("strong", "possible")}
 
 

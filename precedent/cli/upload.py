@@ -10,7 +10,7 @@ import httpx
 from pydantic import ValidationError
 
 from matcher.results import Result, Snapshot
-from precedent.cli import scan
+from precedent.cli import CANCELLED, scan
 from precedent.cli.progress import progress_bar
 from precedent.cli.remote import Remote, ServerError
 from precedent.cli.sending import polled, send
@@ -66,7 +66,7 @@ def command(
         result = _scanned(Remote(server, token, patience=retry_seconds), file, metadata)
     except KeyboardInterrupt:
         click.echo("Cancelled, with no result. The same command goes on from here.", err=True)
-        raise click.exceptions.Exit(scan.CANCELLED) from None
+        raise click.exceptions.Exit(CANCELLED) from None
     raise click.exceptions.Exit(scan.conclude(file, result, as_json, fail_on))
 
 

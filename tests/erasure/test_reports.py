@@ -242,7 +242,7 @@ def test_the_command_asks_first_and_erases_all_or_nothing(kb):
     learn(marked())
     snapshot = samples.upload(samples.log(MARKER))
     both = ["erase", "--report", ONE, "--snapshot", str(snapshot)]
-    assert CliRunner().invoke(main, both, input="n\n").exit_code == 1
+    assert CliRunner().invoke(main, both, input="n\n").exit_code == 130
     unknown = CliRunner().invoke(main, [*both, "--report", "BZ-404", "--yes"])
     assert (unknown.exit_code, unknown.stderr) == (2, "Error: There is no report BZ-404.\n")
     assert (get_snapshot(snapshot).status, get_issue(ONE).reports) == ("queued", [ONE])
