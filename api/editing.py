@@ -11,10 +11,10 @@ from rest_framework.response import Response
 from api import http, paging, shapes
 from api.access import Viewers, caller
 from api.problems import MEDIA_TYPE, ConflictDetails
-from ingest.backtest import Backtest, backtest
-from ingest.checking import Review, parsed, review, yaml_of
-from ingest.diffs import RevisionDiff, list_diffs
-from ingest.drafts import IssueDraft, draft_issue
+from ingest.curation.backtest import Backtest, backtest
+from ingest.curation.checking import Review, parsed, review, yaml_of
+from ingest.curation.diffs import RevisionDiff, list_diffs
+from ingest.curation.drafts import IssueDraft, draft_issue
 from kb.commands.editing import IssueEdit, create_issue, restore_revision
 from kb.errors import Invalid
 from kb.models import Role

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from api import http, shapes
 from api.access import caller
-from ingest.feedback import give_feedback
+from ingest.curation.feedback import give_feedback
 from kb.commands.feedback import withdraw_feedback
 from kb.queries.feedback import get_feedback, get_record
 from kb.records import FeedbackDetail, SignatureRecord

@@ -11,7 +11,8 @@ from django.views import defaults
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework.exceptions import APIException
 
-from kb import disk, errors, outages
+from kb import errors, outages
+from kb.storage import disk
 from kb.text import clean
 from matcher.model import Model
 

@@ -62,8 +62,9 @@ def made_up_result(number: int, chance: random.Random) -> Result:
 
 def _record(numbers: range) -> UUID:
     """Two of each snapshot's five matches come from a rematch."""
-    from kb import library, log
+    from kb import log
     from kb.commands.snapshots import receive_snapshot, record_analysis, record_rematch, set_case
+    from kb.issues import library
     from kb.queries.snapshots import Upload
 
     signatures, results = library.changed_since(0), {uuid4(): made_up_result(n, random.Random(n)) for n in numbers}

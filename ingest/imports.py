@@ -16,7 +16,7 @@ from ingest.feeds import FeedReader
 from ingest.packs import starter_pack
 from ingest.reports import Given, ReportError, to_issue
 from ingest.spool import Spool
-from kb import content, library, log
+from kb import content, log
 from kb.commands import families
 from kb.commands.feeds import import_feeds
 from kb.commands.issues import import_pack_issue, import_report, is_read_as, rederive_report
@@ -24,6 +24,7 @@ from kb.erasure.records import erased_since
 from kb.errors import Invalid
 from kb.events import PackOrigin
 from kb.feeds import FeedChange
+from kb.issues import library
 from kb.models import ReportRow
 from kb.queries.issues import find_row, get_row, homes_of, unattached_reports
 from kb.records import Rederived

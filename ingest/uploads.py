@@ -17,13 +17,15 @@ from ingest.jobs.lease import remove_scratch
 from ingest.jobs.tasks import wake
 from ingest.reports import may_join
 from ingest.reports.upload import Given, unpacks_to_more
-from kb import cases, disk, groups, jobs, library, log
+from kb import cases, groups, jobs, log
 from kb.commands.snapshots import receive_snapshot, record_failure, set_case
 from kb.errors import Conflict, Invalid, TooLarge
+from kb.issues import library
 from kb.models import Job
 from kb.queries.activity import get_job
 from kb.queries.snapshots import Upload, find_upload, get_snapshot, weighed
 from kb.records import JobRecord, SnapshotRecord
+from kb.storage import disk
 from kb.text import clean
 from matcher.redaction import redact
 from matcher.results import Result, Snapshot

@@ -13,7 +13,8 @@ from uuid import UUID, uuid4
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from kb import jobs, library, log, visibility
+from kb import jobs, log, visibility
+from kb.issues import library
 from kb.models import IssueRow, Job, SnapshotRow
 from kb.text import clean
 from matcher.model import Model

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
 from api.problems import problem
-from kb import disk
+from kb.storage import disk
 from ui.http import refuse
 
 FORM_BYTES = 64 << 10

@@ -105,9 +105,9 @@ else:
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = DATA / "files"
-STORAGES: dict[str, Any] = global_settings.STORAGES | {"default": {"BACKEND": "kb.durable.Storage"}}
+STORAGES: dict[str, Any] = global_settings.STORAGES | {"default": {"BACKEND": "kb.storage.local.Storage"}}
 if _bucket := os.environ.get("PRECEDENT_S3_BUCKET"):
-    STORAGES["default"] = {"BACKEND": "kb.s3.Storage", "OPTIONS": _s3(_bucket)}
+    STORAGES["default"] = {"BACKEND": "kb.storage.s3.Storage", "OPTIONS": _s3(_bucket)}
 SEARCH_INDEX = DATA / "search"
 # Beside MEDIA_ROOT, so that storing a large upload is a rename.
 FILE_UPLOAD_TEMP_DIR = DATA / "tmp"

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple, Self
 
 from django.http import HttpRequest
 
-from ingest.checking import parsed, yaml_of
-from ingest.diffs import DiffLine, diff
+from ingest.curation.checking import parsed, yaml_of
+from ingest.curation.diffs import DiffLine, diff
 from kb.commands.editing import IssueEdit
 from matcher.issues import Fix, Issue, Workaround
 from ui.http import lines, typed

@@ -10,8 +10,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
 
-from kb import disk, errors
+from kb import errors
 from kb.models import Role, User
+from kb.storage import disk
 from kb.text import clean
 
 View = Callable[..., HttpResponse]

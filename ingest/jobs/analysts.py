@@ -14,7 +14,7 @@ from django.db import connection
 
 from ingest.jobs.lease import shutting_down
 from ingest.snapshots.isolation import Allowance, Analyst
-from kb import library
+from kb.issues import library
 
 SETTLING_SECONDS = 2
 

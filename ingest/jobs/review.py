@@ -4,8 +4,9 @@ from itertools import takewhile
 
 from django.db.models import QuerySet
 
-from kb import events, log, noise, visibility
-from kb.examples import examples_of, fault_of
+from kb import events, log, visibility
+from kb.issues import noise
+from kb.issues.examples import examples_of, fault_of
 from kb.models import Event, FeedbackRow, IssueRow
 from kb.queries.issues import get_revisions
 from kb.records import Revision

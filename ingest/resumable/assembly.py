@@ -12,9 +12,10 @@ from django.utils import timezone
 
 from ingest.jobs.lease import JobFailed, Lease
 from ingest.resumable import pieces
-from kb import disk, jobs, log, visibility
+from kb import jobs, log, visibility
 from kb.errors import Invalid, TooLarge
 from kb.models import Job, Transfer
+from kb.storage import disk
 
 EXPIRED_PER_TICK = 10
 DAMAGED = "A piece of this upload is missing or damaged in the server's storage. Send the file again."

@@ -10,8 +10,8 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from kb import disk
 from kb.models import Piece, Transfer
+from kb.storage import disk
 
 BLOCK_BYTES = 1 << 20
 

@@ -16,9 +16,10 @@ from django.utils import timezone
 from ingest.jobs.tasks import wake
 from ingest.resumable import assembly, pieces
 from ingest.uploads import check_snapshot
-from kb import disk, jobs, log
+from kb import jobs, log
 from kb.errors import Conflict, Invalid, NotFound, Refused, TooLarge
 from kb.models import Job, Piece, Token, Transfer, User
+from kb.storage import disk
 from kb.text import clean
 from matcher.model import Model
 from matcher.redaction import redact

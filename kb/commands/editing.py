@@ -7,11 +7,12 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from kb import content, events, examples, log
+from kb import content, events, log
 from kb.commands.issues import revising
-from kb.edits import IssueEdit, changes_to, curated, field_faults, key_fault
 from kb.errors import Conflict, Invalid, NotFound
-from kb.merging import own_changes
+from kb.issues import examples
+from kb.issues.edits import IssueEdit, changes_to, curated, field_faults, key_fault
+from kb.issues.merging import own_changes
 from kb.queries.issues import get_issue, get_revisions, get_row
 from kb.records import IssueRecord
 from matcher.examples import faults_of

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from kb import events, log
 from kb.commands.issues import revising
-from kb.composition import among, keys_of, members_of
 from kb.errors import Conflict, Invalid
+from kb.issues.composition import among, keys_of, members_of
 from kb.models import IssueRow, KinRow, ReportRow
 from kb.queries.families import surroundings
 from kb.queries.issues import find_row, get_issue, get_row

@@ -4,7 +4,7 @@ from uuid import UUID
 
 from kb import content, events, log, visibility
 from kb.errors import Conflict
-from kb.examples import Reproduction
+from kb.issues.examples import Reproduction
 from kb.queries.feedback import get_feedback_row
 from kb.queries.issues import get_row
 from matcher.results import Decision

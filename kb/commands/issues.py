@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from kb import content, events, log
-from kb.composition import keys_of
+from kb.issues.composition import keys_of
 from kb.models import IssueRow, ReportRow
 from kb.queries.issues import find_row
 from matcher.issues import Issue

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from uuid import UUID
 
 from kb import cases, content, events, groups, idempotency, log, visibility
-from kb.library import Signatures
+from kb.issues.library import Signatures
 from kb.models import Content, Event, IssueRow, MatchRow, SnapshotRow
 from kb.queries.snapshots import Checks, Upload
 from matcher.holdings import Holdings

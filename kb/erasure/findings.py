@@ -3,7 +3,7 @@
 from django.db.models.fields.json import KT
 
 from kb import content, events, log
-from kb.composition import among
+from kb.issues.composition import among
 from kb.models import Content, Event, MatchRow, SnapshotRow
 
 Revisions = set[tuple[str, int]]

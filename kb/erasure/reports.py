@@ -7,9 +7,9 @@ from typing import Any
 from kb import content, events, idempotency, log
 from kb.commands.families import regroup
 from kb.commands.issues import report_owner, revising
-from kb.composition import among, keys_of
 from kb.erasure.findings import Revisions, erase_findings
 from kb.errors import NotFound
+from kb.issues.composition import among, keys_of
 from kb.models import ErasureRow, Event, IssueRow, Job, LineageRow, ReportRow, Tracker
 from kb.text import clean
 from matcher.families import FACTS

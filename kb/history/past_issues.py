@@ -1,12 +1,13 @@
-"""Issues as they stood, folded from their streams in memory. It follows the rules of `kb.issue_projections`."""
+"""Issues as they stood, folded from their streams in memory. It follows the rules of `kb.projections.issues`."""
 
 from collections.abc import Iterable
 from datetime import datetime
 
 from django.db.models import Q
 
-from kb import content, events, noise
-from kb.composition import member_of, refs_of
+from kb import content, events
+from kb.issues import noise
+from kb.issues.composition import member_of, refs_of
 from kb.models import Event, IssueRow, LineageRow, ReportRow
 from matcher.families import MOST_MEMBERS, combine
 from matcher.issues import Issue

@@ -4,8 +4,9 @@ from uuid import UUID
 
 from django.db.models import Count, Q, QuerySet
 
-from kb import content, examples, noise, visibility
+from kb import content, visibility
 from kb.errors import NotFound
+from kb.issues import examples, noise
 from kb.models import FeedbackRow, IssueRow
 from kb.queries.issues import flags_of, get_row
 from kb.records import ExampleResult, FeedbackDetail, FeedbackRecord, SignatureRecord

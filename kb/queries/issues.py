@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 from django.db.models import F, Prefetch, QuerySet, prefetch_related_objects
 
-from kb import content, events, log, noise, visibility
-from kb.composition import among, keys_of, reports_of
+from kb import content, events, log, visibility
 from kb.errors import NotFound
 from kb.history.edits import values_set_by
+from kb.issues import noise
+from kb.issues.composition import among, keys_of, reports_of
 from kb.models import Event, IssueRow, KinRow, ReportRow
 from kb.paging import Place, Slice, of_rows
 from kb.records import Flag, HistoryEntry, IssueRecord, ReportRecord, Revision

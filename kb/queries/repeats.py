@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from kb import library, noise
-from kb.composition import keys_of
+from kb.issues import library, noise
+from kb.issues.composition import keys_of
 from kb.models import IssueRow
 from kb.queries.families import split_from
 from kb.queries.issues import get_reports, get_row

@@ -7,9 +7,10 @@ from typing import Literal
 from django.db.models import Case, F, Q, QuerySet, Value, When
 from pydantic import Field
 
-from kb import cases, groups, library, rematches, visibility
+from kb import cases, groups, rematches, visibility
 from kb.errors import Invalid, NotFound
 from kb.history.moments import moment_of
+from kb.issues import library
 from kb.models import Job, SnapshotRow
 from kb.queries import standing
 from kb.queries.issues import get_row

@@ -7,8 +7,9 @@ from uuid import UUID
 
 from django.db.models import Case, Count, F, Q, QuerySet, Value, When
 
-from kb import cases, content, feeds, library, noise, rematches, visibility
+from kb import cases, content, feeds, rematches, visibility
 from kb.errors import Conflict
+from kb.issues import library, noise
 from kb.models import IssueRow, Job, MatchRow, SnapshotRow
 from kb.paging import Place, Slice, of_rows
 from kb.queries import standing

@@ -10,8 +10,8 @@ from pydantic_core import from_json, to_json
 from tantivy import Document, SchemaBuilder
 
 from kb import content
-from kb.composition import in_family_order
 from kb.feeds import RiskRecord
+from kb.issues.composition import in_family_order
 from kb.models import IssueRow, ReportRow
 from kb.queries.issues import record_of
 from kb.search import fixes, keys, phrases, terms

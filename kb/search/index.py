@@ -14,7 +14,7 @@ from filelock import FileLock
 from tantivy import Index, Searcher
 
 from kb import feeds
-from kb.composition import KEYS_PER_QUERY
+from kb.issues.composition import KEYS_PER_QUERY
 from kb.models import Event, IssueRow
 from kb.search import documents
 

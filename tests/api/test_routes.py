@@ -2,7 +2,8 @@ import json
 
 from api import issues
 from ingest import uploads
-from kb import library, log
+from kb import log
+from kb.issues import library
 from kb.models import Content
 from tests.api.calls import JSON, problem, send, walk
 from tests.support.samples import LEDGER, TURBINE, edit, learn, pack, report

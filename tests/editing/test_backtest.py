@@ -2,7 +2,7 @@ import pytest
 from django.apps import apps
 from django.core.files.storage import default_storage
 
-from ingest.backtest import backtest
+from ingest.curation.backtest import backtest
 from kb.errors import Invalid
 from kb.models import SnapshotRow
 from kb.queries.snapshots import get_result

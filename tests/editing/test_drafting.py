@@ -3,7 +3,7 @@ import json
 import pytest
 import yaml
 
-from ingest.checking import yaml_of
+from ingest.curation.checking import yaml_of
 from matcher.documents import Alert, Origin
 from matcher.drafting import from_alert, from_log, from_object
 from matcher.examples import faults_of

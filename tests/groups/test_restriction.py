@@ -6,8 +6,9 @@ import pytest
 from django.core.files.base import ContentFile
 
 from ingest.jobs import rematch
-from kb import noise, replay, visibility
+from kb import replay, visibility
 from kb.errors import NotFound
+from kb.issues import noise
 from kb.models import Event, Group, Job
 from kb.queries.snapshots import get_snapshot
 from tests.groups.calls import confirm, read, send, upload

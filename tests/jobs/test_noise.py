@@ -2,7 +2,8 @@ import pytest
 
 from ingest.jobs import review
 from ingest.uploads import match_pasted
-from kb import log, noise, replay
+from kb import log, replay
+from kb.issues import noise
 from kb.queries.feedback import get_record
 from kb.queries.issues import get_history, get_issue, list_flagged
 from kb.queries.snapshots import get_result, get_snapshot, list_sightings

@@ -8,8 +8,9 @@ from django.core.files.storage import default_storage
 from ingest.jobs import lease, rematch, runner
 from ingest.snapshots import analyse
 from ingest.snapshots.isolation import Analyst
-from kb import jobs, library, log, rematches, replay
+from kb import jobs, log, rematches, replay
 from kb.errors import Conflict
+from kb.issues import library
 from kb.models import Content, Event, SnapshotRow
 from kb.queries.snapshots import get_result, get_snapshot, list_sightings
 from kb.rematches import get_rematch

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 
 from ingest import imports
 from ingest.families import issues_of
-from kb import log, noise, replay
+from kb import log, replay
 from kb.commands import families
 from kb.commands.families import merge_issues, split_issue
 from kb.errors import Conflict, Invalid, NotFound
+from kb.issues import noise
 from kb.models import IssueRow
 from kb.queries.families import get_family
 from kb.queries.feedback import get_record

@@ -8,11 +8,12 @@ from django.db import DatabaseError, connection
 from ingest import imports
 from ingest.erasure import erase_report, erase_snapshot
 from ingest.reports import to_issue
-from kb import content, events, log, noise, projections, replay, visibility
+from kb import content, events, log, projections, replay, visibility
 from kb.commands.families import merge_issues, split_issue
 from kb.commands.feedback import withdraw_feedback
 from kb.commands.snapshots import set_case, set_group
 from kb.errors import Conflict
+from kb.issues import noise
 from kb.models import Content, Event, ExplanationRow, Group, IssueRow, MatchRow
 from kb.queries.issues import get_issue, get_reports
 from tests.feeds.checkouts import graph_data

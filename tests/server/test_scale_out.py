@@ -49,7 +49,9 @@ def use_s3(kb, endpoint, settings, monkeypatch):
     working |= {"bucket_name": s3.BUCKET, "location": uuid4().hex, "region_name": "us-east-1"}
 
     def use(**options):
-        settings.STORAGES = settings.STORAGES | {"default": {"BACKEND": "kb.s3.Storage", "OPTIONS": working | options}}
+        settings.STORAGES = settings.STORAGES | {
+            "default": {"BACKEND": "kb.storage.s3.Storage", "OPTIONS": working | options}
+        }
 
     use()
     return use

@@ -5,7 +5,7 @@ import json
 import yaml
 from django.core.files.base import ContentFile
 
-from ingest.feedback import give_feedback
+from ingest.curation.feedback import give_feedback
 from ingest.uploads import upload_reports, upload_snapshot
 from kb.commands.editing import IssueEdit, edit_issue
 from kb.queries.issues import get_issue

@@ -1,4 +1,4 @@
-from kb import noise
+from kb.issues import noise
 from tests.support.samples import LEDGER, confirm, gather, learn, log, pack, report, upload
 from tests.ui.reading import Page, text_of
 

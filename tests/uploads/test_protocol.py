@@ -12,9 +12,10 @@ from django.utils.http import parse_http_date
 
 from ingest.jobs import runner, tasks
 from ingest.resumable import assembly, transfers
-from kb import backup, disk
+from kb import backup
 from kb.errors import Conflict
 from kb.models import Group, Job, SnapshotRow, Token, Transfer
+from kb.storage import disk
 from tests.support import samples
 from tests.uploads import tus
 

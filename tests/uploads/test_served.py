@@ -15,7 +15,7 @@ from tusclient.client import TusClient
 from tusclient.exceptions import TusUploadFailed
 
 from benchmarks import uploads as benchmark
-from kb import disk
+from kb.storage import disk
 from precedent.cli import main, remote, sending
 from tests.support import samples
 from tests.uploads.proxy import relaying

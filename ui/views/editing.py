@@ -9,10 +9,10 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.cache import cache_control
 
-from ingest.backtest import backtest
-from ingest.checking import parsed, review, yaml_of
-from ingest.diffs import list_diffs
-from ingest.drafts import draft_issue
+from ingest.curation.backtest import backtest
+from ingest.curation.checking import parsed, review, yaml_of
+from ingest.curation.diffs import list_diffs
+from ingest.curation.drafts import draft_issue
 from ingest.imports import rederive
 from kb.commands.editing import create_issue, edit_issue, restore_revision, signature_of
 from kb.errors import Clashed, Conflict, Invalid

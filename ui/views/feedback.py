@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
 
-from ingest.feedback import give_feedback
+from ingest.curation.feedback import give_feedback
 from kb.commands.feedback import withdraw_feedback
 from kb.errors import Invalid
 from kb.models import Role

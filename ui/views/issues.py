@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from ingest.checking import yaml_of
+from ingest.curation.checking import yaml_of
 from kb.erasure.records import erased_reports_of
 from kb.models import Role
 from kb.queries.families import get_family

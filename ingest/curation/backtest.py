@@ -19,9 +19,9 @@ from ingest.jobs import analysts, rematch
 from ingest.snapshots.analysis import failure
 from ingest.snapshots.isolation import AnalystLost
 from kb import content, visibility
-from kb.edits import curated
 from kb.errors import Invalid
-from kb.examples import Trial, trials_of
+from kb.issues.edits import curated
+from kb.issues.examples import Trial, trials_of
 from kb.models import IssueRow, SnapshotRow
 from kb.queries.issues import get_row
 from kb.rematches import ANALYSED

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import Literal
 
-from ingest.checking import yaml_of
+from ingest.curation.checking import yaml_of
 from kb.paging import Place, Slice, of_items
 from kb.queries.issues import get_revisions
 from matcher.model import Model

@@ -4,12 +4,12 @@ from uuid import UUID
 
 from django.core.files.storage import default_storage
 
-from ingest.evidence import candidates
+from ingest.curation.evidence import candidates
 from ingest.snapshots.errors import Unreadable
 from kb import visibility
 from kb.commands.feedback import record_feedback
 from kb.errors import Invalid, NotFound
-from kb.examples import Reproduction, fault_of, reproductions
+from kb.issues.examples import Reproduction, fault_of, reproductions
 from kb.models import SnapshotRow
 from kb.queries.issues import get_revisions, get_row
 from kb.queries.snapshots import get_result, get_snapshot

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from ingest.packs import PackError, signature_faults, signature_from_yaml, signature_to_yaml
-from kb import examples
 from kb.commands.editing import refuse_key
-from kb.edits import MAX_TEXT, IssueEdit, changes_to, curated, field_faults
 from kb.errors import Invalid, Refused
+from kb.issues import examples
+from kb.issues.edits import MAX_TEXT, IssueEdit, changes_to, curated, field_faults
 from matcher.issues import Issue
 from matcher.model import Model
 from matcher.redaction import redact

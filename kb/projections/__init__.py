@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from kb import events, issue_projections, rows, snapshot_projections
-from kb.composition import keys_of
+from kb import events, rows
+from kb.issues.composition import keys_of
 from kb.models import (
     ErasureRow,
     Event,
@@ -19,6 +19,7 @@ from kb.models import (
     ReportRow,
     SnapshotRow,
 )
+from kb.projections import issues, snapshots
 
 TABLES = (
     ErasureRow,
@@ -67,30 +68,30 @@ def _demotion_lifted(change: events.DemotionLifted, event: Event) -> None:
 
 HANDLERS: dict[type[events.Change], Callable[[Any, Event], object]] = {
     events.FeedImported: _feed_imported,
-    events.ReportImported: issue_projections.report_imported,
-    events.ReportRederived: issue_projections.report_rederived,
-    events.ReportErased: issue_projections.report_erased,
-    events.PackImported: issue_projections.pack_imported,
-    events.IssueEdited: issue_projections.issue_edited,
-    events.SignatureRevised: issue_projections.signature_revised,
-    events.IssueMerged: issue_projections.issue_merged,
-    events.IssueSplit: issue_projections.issue_split,
-    events.FamilyFormed: issue_projections.family_formed,
+    events.ReportImported: issues.report_imported,
+    events.ReportRederived: issues.report_rederived,
+    events.ReportErased: issues.report_erased,
+    events.PackImported: issues.pack_imported,
+    events.IssueEdited: issues.issue_edited,
+    events.SignatureRevised: issues.signature_revised,
+    events.IssueMerged: issues.issue_merged,
+    events.IssueSplit: issues.issue_split,
+    events.FamilyFormed: issues.family_formed,
     events.SignatureDemoted: _signature_demoted,
     events.DemotionLifted: _demotion_lifted,
-    events.SnapshotReceived: snapshot_projections.snapshot_received,
-    events.CaseSet: snapshot_projections.snapshot_revised,
-    events.GroupSet: snapshot_projections.snapshot_revised,
-    events.SnapshotAnalysed: snapshot_projections.snapshot_analysed,
-    events.SnapshotFailed: snapshot_projections.snapshot_failed,
-    events.SnapshotErased: snapshot_projections.snapshot_erased,
-    events.SnapshotsChecked: snapshot_projections.snapshots_checked,
-    events.SnapshotRematched: snapshot_projections.snapshot_revised,
-    events.MatchFound: snapshot_projections.match_found,
-    events.MatchWithdrawn: snapshot_projections.match_withdrawn,
-    events.MatchConfirmed: snapshot_projections.match_judged,
-    events.MatchRejected: snapshot_projections.match_judged,
-    events.FeedbackWithdrawn: issue_projections.feedback_withdrawn,
-    events.ExampleBroken: snapshot_projections.example_tested,
-    events.ExampleMended: snapshot_projections.example_tested,
+    events.SnapshotReceived: snapshots.snapshot_received,
+    events.CaseSet: snapshots.snapshot_revised,
+    events.GroupSet: snapshots.snapshot_revised,
+    events.SnapshotAnalysed: snapshots.snapshot_analysed,
+    events.SnapshotFailed: snapshots.snapshot_failed,
+    events.SnapshotErased: snapshots.snapshot_erased,
+    events.SnapshotsChecked: snapshots.snapshots_checked,
+    events.SnapshotRematched: snapshots.snapshot_revised,
+    events.MatchFound: snapshots.match_found,
+    events.MatchWithdrawn: snapshots.match_withdrawn,
+    events.MatchConfirmed: snapshots.match_judged,
+    events.MatchRejected: snapshots.match_judged,
+    events.FeedbackWithdrawn: issues.feedback_withdrawn,
+    events.ExampleBroken: snapshots.example_tested,
+    events.ExampleMended: snapshots.example_tested,
 }

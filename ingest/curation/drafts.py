@@ -6,7 +6,7 @@ from uuid import UUID
 from ingest.browsing import paths
 from ingest.browsing.stored import kept_name, opened
 from ingest.browsing.viewer import window
-from ingest.evidence import LARGEST_FILE, documents_in, place_in
+from ingest.curation.evidence import LARGEST_FILE, documents_in, place_in
 from ingest.snapshots.kept import KeptCopy
 from ingest.snapshots.layout import Role, locate
 from kb.errors import Invalid, NotFound

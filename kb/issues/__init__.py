@@ -1,0 +1,1 @@
+"""The rules of issues and their signatures, which commands, projections and queries share."""
