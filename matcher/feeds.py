@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from matcher.issues import Fix
 from matcher.model import Model
 
 FeedName = Literal["risks", "releases", "runbooks"]
@@ -62,10 +63,10 @@ class Exposure(Model):
     """A risk on an update, and whether this cluster is of the kind that it affects."""
 
     key: str | None
-    name: str
-    message: str
+    title: str
+    description: str
     url: str
-    fixed_in: list[str]
+    fixed_in: list[Fix]
     source: str
     target: str
     """With `source`, the step that has the risk. A stop on the way is a stream, such as 4.13.z."""

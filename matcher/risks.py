@@ -11,6 +11,7 @@ import re2
 
 from matcher import exposure
 from matcher.feeds import Answer, Edges, Exposure, Feeds, Risk, Route
+from matcher.issues import Fix
 from matcher.results import Snapshot
 from matcher.versions import Version
 
@@ -80,7 +81,7 @@ class Graph:
         found = sorted((risk for step in pairwise(stops) for risk in self._steps(*step)), key=_order)
         once: dict[str, Exposure] = {}
         for risk in found:
-            once.setdefault(risk.name or risk.message, risk)
+            once.setdefault(risk.title or risk.description, risk)
         source, target = stops[0].name, stops[-1].name
         notes = list(self._notes(target))
         return Route(source=source, target=target, in_progress=in_progress, risks=list(once.values()), notes=notes)
@@ -105,8 +106,11 @@ class Graph:
             through = [start for start in source.versions if start in starts and len(starts) < len(source.versions)]
             through += [end for end in target.versions if end in ends and len(ends) < len(target.versions)]
             yield Exposure(
-                **risk.model_dump(exclude={"edges"}),
                 key=risk.key,
+                title=risk.name,
+                description=risk.message,
+                url=risk.url,
+                fixed_in=[Fix(version=version) for version in risk.fixed_in],
                 source=source.name,
                 target=target.name,
                 avoidable=bool(through),
@@ -125,7 +129,7 @@ class Graph:
 
 
 def _order(risk: Exposure) -> tuple[int, bool, str]:
-    return ANSWERS.index(risk.answer), risk.avoidable, risk.name
+    return ANSWERS.index(risk.answer), risk.avoidable, risk.title
 
 
 _parsed = lru_cache(maxsize=4096)(Version.parse)

@@ -112,9 +112,9 @@ def _advice(result: Result) -> Iterator[Block]:
     yield Heading("Version to go to")
     leaves = f" It is not known to fix {listed(advice.leaves)}." if advice.leaves else ""
     yield Paragraph(f"OpenShift {advice.upgrade_to} fixes {listed(advice.fixes)}.{leaves}")
-    if risks := [risk for risk in advice.risks if risk.name]:
+    if risks := [risk for risk in advice.risks if risk.title]:
         yield Paragraph("These published risks of that update may apply to your cluster:")
-        yield bullets(f"{risk.name}: {risk.message}" for risk in risks)
+        yield bullets(f"{risk.title}: {risk.description}" for risk in risks)
     if advice.upgrade_to != result.snapshot.version:
         yield Paragraph("Before you update, `oc adm upgrade` shows which updates your cluster is offered.")
 

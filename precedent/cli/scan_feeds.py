@@ -23,7 +23,7 @@ def lines(result: Result) -> Iterator[Line]:
         if advice.is_listed is False:
             yield "  The feed does not list it: it was never released, or the feed is out of date.", "yellow"
         if advice.risks:
-            yield f"  Risks that remain: {', '.join(risk.name or 'a withdrawn update' for risk in advice.risks)}", ""
+            yield f"  Risks that remain: {', '.join(risk.title or 'a withdrawn update' for risk in advice.risks)}", ""
         yield "", ""
     if not result.risks:
         return
@@ -45,12 +45,12 @@ def _route(title: str, route: Route) -> Iterator[Line]:
         step = f"{risk.source} to {risk.target}"
         if risk.through:
             step += f", only by way of some releases from {risk.through[0]} to {risk.through[-1]}"
-        yield f"  {risk.answer}  {risk.name or 'Withdrawn update'}  ({step})", STYLES[risk.answer]
-        fixes = f"Fixed in {', '.join(risk.fixed_in)}." if risk.fixed_in else ""
-        details = [*risk.message.splitlines(), f"{risk.reason} {fixes}".strip(), risk.url]
+        yield f"  {risk.answer}  {risk.title or 'Withdrawn update'}  ({step})", STYLES[risk.answer]
+        fixes = f"Fixed in {', '.join(fix.version for fix in risk.fixed_in)}." if risk.fixed_in else ""
+        details = [*risk.description.splitlines(), f"{risk.reason} {fixes}".strip(), risk.url]
         yield from ((f"    {detail}", "") for detail in details if detail)
     if not shown and not route.notes:
         yield "  The feed has no risk here that applies to this cluster.", ""
-    if ruled_out := [risk.name for risk in route.risks if risk.answer == "not_exposed"]:
+    if ruled_out := [risk.title for risk in route.risks if risk.answer == "not_exposed"]:
         yield f"  Not exposed: {', '.join(ruled_out)}", "dim"
     yield "", ""

@@ -151,7 +151,7 @@ def test_the_risks_ahead_include_those_that_a_real_cluster_was_told_of(corpus, r
     updates = document.get("items", [document])[0]["status"]["conditionalUpdates"]
     told = {(update["release"]["version"], risk["name"]) for update in updates for risk in update["risks"]}
     graph, running = Graph(real_feeds, snapshot), Version.parse(snapshot.version)
-    found = {(to, risk.name) for to, _ in told for risk in graph.route(running, Version.parse(to)).risks}
+    found = {(to, risk.title) for to, _ in told for risk in graph.route(running, Version.parse(to)).risks}
     assert len(told) > 50
     assert told - found == set()
 

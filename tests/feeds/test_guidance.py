@@ -20,7 +20,7 @@ def guide(snapshot, *, fix=None, to=None, more=None):
 
 
 def listed(route):
-    return [(risk.name, risk.answer) for risk in route.risks]
+    return [(risk.title, risk.answer) for risk in route.risks]
 
 
 def test_the_last_update_shows_the_risks_that_it_crossed():
@@ -34,7 +34,7 @@ def test_the_last_update_shows_the_risks_that_it_crossed():
 def test_an_update_in_progress_includes_the_unfinished_one_before_it():
     crossed = guide(cluster("4.8.9~", "4.8.2~", "4.7.13", platform="GCP")).risks.crossed
     assert (crossed.source, crossed.target, crossed.in_progress) == ("4.7.13", "4.8.9", True)
-    assert [risk.name for risk in crossed.standing] == ["TurbineStall"]
+    assert [risk.title for risk in crossed.standing] == ["TurbineStall"]
 
 
 def test_a_pattern_sees_the_architecture_after_the_version():
@@ -45,7 +45,7 @@ def test_a_pattern_sees_the_architecture_after_the_version():
 
 def test_a_stream_on_the_way_brings_risks_that_the_choice_of_release_may_avoid():
     ahead = guide(cluster("4.7.13", platform="GCP"), to="4.9.4", more=edge("Gate", "4.9.4", "4[.]8[.].*")).risks.ahead
-    assert [(risk.name, risk.source, risk.target, risk.avoidable) for risk in ahead.risks[:2]] == [
+    assert [(risk.title, risk.source, risk.target, risk.avoidable) for risk in ahead.risks[:2]] == [
         ("Gate", "4.8.z", "4.9.4", False),
         ("TurbineStall", "4.7.13", "4.8.z", True),
     ]
@@ -79,7 +79,7 @@ def test_a_number_never_released_becomes_the_next_and_one_beyond_the_list_is_mar
 def test_advice_names_the_risks_that_no_release_avoids():
     more = edge("Everywhere", "4.7.20") | edge("Everywhere", "4.7.30")
     advice = guide(cluster("4.7.13"), fix="4.7.20", more=more).advice
-    assert (advice.upgrade_to, [risk.name for risk in advice.risks]) == ("4.7.20", ["Everywhere"])
+    assert (advice.upgrade_to, [risk.title for risk in advice.risks]) == ("4.7.20", ["Everywhere"])
 
 
 def test_advice_passes_over_a_withdrawn_update():
