@@ -11,8 +11,8 @@ from kb.queries.timeline import RANGES, Stretch, get_stretch
 
 PARAMETERS = [
     OpenApiParameter("range", str, enum=list(RANGES), description="Up to the gather. By default, one that fits."),
-    OpenApiParameter("from", str, description="An ISO 8601 time, in UTC unless it says. It overrules `range`."),
-    OpenApiParameter("to", str, description="As `from`."),
+    OpenApiParameter("since", str, description="An ISO 8601 time, in UTC unless it says. It overrules `range`."),
+    OpenApiParameter("until", str, description="As `since`."),
     OpenApiParameter("error", str, description="The key of the one error to count."),
 ]
 

@@ -63,7 +63,7 @@ class Stretch(Model):
 
 
 def get_stretch(snapshot: UUID, asked: Mapping[str, str]) -> Stretch:
-    """`asked` may have `range`, or `from` and `to`; and `error`, a key. Raises Conflict as `get_analysed` does."""
+    """`asked` may have `range`, or `since` and `until`; and `error`, a key. Raises Conflict as `get_analysed` does."""
     record = get_analysed(snapshot)
     whole = Timeline.model_validate(content.get(visibility.snapshot(snapshot).timeline_ref) or {})
     name, start, end = _bounds(whole, asked)
@@ -100,7 +100,7 @@ def _bounds(whole: Timeline, asked: Mapping[str, str]) -> tuple[str, int, int]:
     name = asked.get("range", "")
     if name and name not in RANGES:
         raise Invalid(f"`range` must be one of {', '.join(RANGES)}.")
-    since, until = (_minute(asked, side) for side in ("from", "to"))
+    since, until = (_minute(asked, side) for side in ("since", "until"))
     weights = [(point[0], point[1]) for series in whole.errors for point in series.points]
     weights += [(minutes(restart.at), 1) for restart in whole.restarts]
     others = [whole.gathered_at, *(update.start for update in whole.updates)]
@@ -112,7 +112,7 @@ def _bounds(whole: Timeline, asked: Mapping[str, str]) -> tuple[str, int, int]:
     if since or until:
         start, end = since or first, until or end
         if start >= end:
-            raise Invalid("`from` must be before `to`, which unless given are the timeline's own ends.")
+            raise Invalid("`since` must be before `until`, which unless given are the timeline's own ends.")
         return "", start, end
     name = name or _fitting(weights, first, anchor)
     span = RANGES[name]

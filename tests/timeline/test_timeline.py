@@ -51,8 +51,8 @@ def test_errors_restarts_and_updates_lead_to_their_lines(snapshot, signed_in):
 
     assert shown(range="15m") == ([5], 0, 1)
     assert shown(range="7d") == ([6, 3], 1, 2)
-    assert shown(**{"from": "2024-03-01T10:35", "to": "2024-03-01T12:05+01:00"}) == ([3], 0, 0)
-    assert shown(**{"from": "1971-01-01", "to": "2199-01-01"}) == ([6, 3], 1, 2)
+    assert shown(since="2024-03-01T10:35", until="2024-03-01T12:05+01:00") == ([3], 0, 0)
+    assert shown(since="1971-01-01", until="2199-01-01") == ([6, 3], 1, 2)
     assert shown(error=old["key"])[0] == [3]
     assert "swordfish" not in json.dumps(found)
 
@@ -61,9 +61,9 @@ def test_a_bad_range_is_refused_with_its_cause(snapshot, signed_in):
     get = signed_in("viewer").get
     for query, status, cause in [
         ("range=soon", 400, "must be one of"),
-        ("from=noon", 400, "must be a time"),
-        ("to=9999-12-31", 400, "must be a time"),
-        ("from=2024-03-02&to=2024-03-01", 400, "must be before"),
+        ("since=noon", 400, "must be a time"),
+        ("until=9999-12-31", 400, "must be a time"),
+        ("since=2024-03-02&until=2024-03-01", 400, "must be before"),
         ("error=%00", 404, "no error with that key"),
     ]:
         for prefix in ("/api/v1", ""):
