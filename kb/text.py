@@ -3,7 +3,16 @@
 import re
 from typing import Any
 
+from matcher.model import Model
+
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+class Range(Model):
+    """In Unicode code points, from 0. The end is not included."""
+
+    start: int
+    end: int
 
 
 def clean(text: str) -> str:

@@ -13,6 +13,7 @@ from ingest.browsing.text import Text
 from ingest.snapshots.kept import KeptCopy, KeptFile
 from ingest.snapshots.text import LONGEST_LINE
 from kb.errors import Invalid
+from kb.text import Range
 from matcher.model import Model
 from matcher.multiline import Span
 
@@ -28,7 +29,11 @@ class TextHit(Model):
     text: str = Field(description="The line, or the part of a long one around its first match.")
     column: int = Field(description="How many characters of the line come before `text`.")
     is_cut: bool = Field(description="The line goes on after `text`.")
-    marks: list[list[int]] = Field(description="The start and end of each match in `text`, in characters.")
+    ranges: list[Range] = Field(description="Each match in `text`.")
+
+    @property
+    def spans(self) -> list[Span]:
+        return [(each.start, each.end) for each in self.ranges]
 
 
 class TextHits(Model):
@@ -103,5 +108,5 @@ def _chunks(text: Text, file: KeptFile, at: int) -> Iterator[tuple[int, bytes, b
 def _hit(path: str, line: int, shown: str, spans: list[Span]) -> TextHit:
     column = max(min(spans[0][0] - LEAD, len(shown) - SNIPPET), 0)
     end = column + SNIPPET
-    marks = [[low - column, min(high, end) - column] for low, high in spans if low < min(high, end)]
-    return TextHit(path=path, line=line, text=shown[column:end], column=column, is_cut=len(shown) > end, marks=marks)
+    ranges = [Range(start=low - column, end=min(high, end) - column) for low, high in spans if low < min(high, end)]
+    return TextHit(path=path, line=line, text=shown[column:end], column=column, is_cut=len(shown) > end, ranges=ranges)

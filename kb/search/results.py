@@ -7,6 +7,7 @@ from pydantic import Field
 from kb.feeds import RiskRecord
 from kb.paging import Place
 from kb.records import IssueRecord
+from kb.text import Range
 from matcher.model import Model
 from matcher.results import Verdict
 
@@ -22,13 +23,6 @@ class Filters(Model):
     status: str = Field("", description="A status, or its first words: `closed` includes `CLOSED ERRATA`.")
     version: str = Field("", description="Leaves out what should be fixed in this version, such as `4.14.12`.")
     has_workaround: bool | None = Field(None, description="Only what has one or, if false, only what has none.")
-
-
-class Range(Model):
-    """In Unicode code points, from 0. The end is not included."""
-
-    start: int
-    end: int
 
 
 class Highlighted(Model):

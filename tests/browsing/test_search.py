@@ -75,7 +75,7 @@ def test_a_right_guess_at_a_secret_gets_the_answer_of_a_wrong_one(anyway):
 def test_a_hit_marks_its_matches_in_the_part_of_a_long_line_that_it_gives():
     line = "é " * 4000 + f"token={WORD}1 Full or full" + " y" * 4000
     [hit] = search(copy_of({"file": line}), Needle("full")).results
-    assert [hit.text[start:end] for start, end in hit.marks] == ["Full", "full"]
+    assert [hit.text[each.start : each.end] for each in hit.ranges] == ["Full", "full"]
     assert "token=[redacted] Full" in hit.text
     assert (hit.column, hit.is_cut) == (8017 - searching.LEAD, True)
 
