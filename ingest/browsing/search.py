@@ -38,9 +38,10 @@ class TextHit(Model):
 
 class TextHits(Model):
     results: list[TextHit]
-    cursor: str | None = Field(description="Where to go on. Until it is null, some text is yet to be searched.")
+    cursor: str | None = Field(exclude=True)
+    """Where to go on. Until it is None, some text is yet to be searched."""
     files: int = Field(description="How many pass the path filter.")
-    progress: float = Field(description="The share of their text that lies before the cursor, from 0 to 1.")
+    progress: float = Field(description="The share of their text that lies before the next page, from 0 to 1.")
     overlong: list[str] = Field(description="Files in this stretch with a line of which only 4 MiB were searched.")
 
 
