@@ -153,9 +153,9 @@ def test_of_simultaneous_edits_each_is_saved_or_told_of_its_clash(read):
 
 def test_a_revision_is_a_diff_and_is_restored_as_a_new_one(api, read):
     version = edit("KB-ledger", signature={"strong_when": {"text": LEDGER.replace("sealed", "signed")}}).version
-    assert (
-        api.post(f"{ISSUE}/restore", {"revision": 1, "version": version}, JSON).json()["signature"] == read["signature"]
-    )
+    assert api.post(f"{ISSUE}/restore", {"revision": 1}, JSON).status_code == 400
+    restored = api.post(f"{ISSUE}/restore", {"revision": 1}, JSON, headers={"If-Match": api.get(ISSUE)["ETag"]})
+    assert restored.json()["signature"] == read["signature"]
     newest, second, first = api.get(f"{ISSUE}/diffs").json()["results"]
     assert [(each["actor"], each["restores"]) for each in (newest, second)] == [("the engineer", 1), ("ben", None)]
     changed = [span["text"] for line in second["lines"] for span in line["spans"] if span["changed"]]
