@@ -12,7 +12,7 @@ from kb.models import Job, Tracker
 from matcher.model import Model
 
 MINUTES_IN_A_WEEK = 7 * 24 * 60
-TrackerStatus = Literal["queued", "running", "waiting", "failed", "paused", "idle"]
+TrackerStatus = Literal["queued", "running", "waiting", "failing", "paused", "idle"]
 
 
 class TrackerSettings(Model):
@@ -89,4 +89,4 @@ def _status(row: Tracker) -> TrackerStatus:
         return "waiting"
     if row.due_at <= timezone.now():
         return "queued"
-    return "failed" if row.error else "idle"
+    return "failing" if row.error else "idle"

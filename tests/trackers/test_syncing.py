@@ -104,7 +104,7 @@ def test_a_rate_limit_frees_the_worker_and_holds_back_every_request_until_it_end
 
 
 @only(JiraDataCenter)
-@pytest.mark.parametrize(("status", "shown"), [(503, "failed"), (429, "waiting")])
+@pytest.mark.parametrize(("status", "shown"), [(503, "failing"), (429, "waiting")])
 def test_setbacks_are_shown_and_tried_again_ever_later(admin, site, tick, status, shown):
     site.add(2)
     site.intercept = lambda request: Reply(
