@@ -24,7 +24,7 @@ class TrackerPage(shapes.Page[TrackerRecord]):
 
 class TrackerPatch(Model):
     kind: str | None = None
-    address: str | None = None
+    url: str | None = None
     query: str | None = None
     token_variable: str | None = Field(None, description="Empty for no token.")
     interval_minutes: int | None = None
@@ -46,7 +46,7 @@ class BugAddress(Model):
 def trackers(request: Request) -> Response:
     """The trackers that are synced. A new one starts at once, unless it is paused. For admins."""
     if request.method != "POST":
-        return paging.whole(request, list_trackers(), lambda tracker: [tracker.address, tracker.id])
+        return paging.whole(request, list_trackers(), lambda tracker: [tracker.url, tracker.id])
     added = syncing.add_tracker(http.body(request, TrackerSettings).model_dump())
     return http.respond(added, 201, location=f"/api/v1/trackers/{added.id}")
 

@@ -40,7 +40,7 @@ def import_url(text: str, *, actor: str) -> imports.Imported:
     tracker, key = _find(text)
     trackers.refuse_if_held(tracker)
     try:
-        with KINDS[tracker.kind](tracker.address, tracker.query, tracker.token_variable) as client:
+        with KINDS[tracker.kind](tracker.url, tracker.query, tracker.token_variable) as client:
             bug = client.bug(key)
     except Throttled as throttled:
         with log.writing():
@@ -63,7 +63,7 @@ def _find(text: str) -> tuple[Tracker, str]:
     except TrackerError as error:
         raise Invalid(str(error)) from error
     rows = sorted(Tracker.objects.order_by("created_at"), key=lambda row: (row.paused, not row.token_variable))
-    clients = [KINDS[row.kind](row.address, row.query) for row in rows]
+    clients = [KINDS[row.kind](row.url, row.query) for row in rows]
     for row, client in zip(rows, clients, strict=True):
         if key := client.key_in(url):
             return row, key
@@ -85,10 +85,10 @@ def _checked(given: Mapping[str, Any]) -> TrackerSettings:
     if settings.kind not in KINDS:
         raise Invalid(f"The kind must be one of {', '.join(KINDS)}.")
     try:
-        client = KINDS[settings.kind](settings.address, settings.query, settings.token_variable)
+        client = KINDS[settings.kind](settings.url, settings.query, settings.token_variable)
     except TrackerError as error:
         raise Invalid(str(error)) from error
-    return settings.model_copy(update={"address": str(client.address)})
+    return settings.model_copy(update={"url": str(client.address)})
 
 
 def _started(tracker: UUID) -> TrackerRecord:

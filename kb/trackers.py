@@ -15,7 +15,7 @@ from kb.text import clean, clean_json
 
 MOST_LEFT_OUT = 100
 ACTOR = "precedent"
-_SOURCE = ("kind", "address", "query", "token_variable")
+_SOURCE = ("kind", "url", "query", "token_variable")
 
 
 def add(settings: TrackerSettings) -> UUID:
@@ -29,7 +29,7 @@ def change(tracker: UUID, settings: TrackerSettings) -> None:
     with log.writing():
         row = get_tracker_row(tracker)
         _refuse_twin(settings, Tracker.objects.exclude(id=tracker))
-        if (row.address, row.token_variable) != (settings.address, settings.token_variable):
+        if (row.url, row.token_variable) != (settings.url, settings.token_variable):
             row.held_until = None
         if any(getattr(row, name) != getattr(settings, name) for name in _SOURCE):
             _start_over(row)
@@ -117,7 +117,7 @@ def hold(row: Tracker, seconds: float | None) -> None:
     """A limit is on the token, or on this machine where there is none, so it holds back all that share it."""
     until = timezone.now() + (_back_off(row) if seconds is None else timedelta(seconds=seconds))
     row.save()
-    Tracker.objects.filter(address=row.address, token_variable=row.token_variable).update(held_until=until)
+    Tracker.objects.filter(url=row.url, token_variable=row.token_variable).update(held_until=until)
 
 
 def _back_off(row: Tracker) -> timedelta:
@@ -133,7 +133,7 @@ def _start_over(row: Tracker) -> None:
 
 
 def _refuse_twin(settings: TrackerSettings, others: QuerySet[Tracker]) -> None:
-    if others.filter(address=settings.address, query=settings.query).exists():
+    if others.filter(url=settings.url, query=settings.query).exists():
         raise Conflict("There is already a tracker with this address and query.")
 
 

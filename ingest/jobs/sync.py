@@ -10,7 +10,7 @@ from functools import partial
 from django.utils import timezone
 
 from ingest import imports
-from ingest.jobs.lease import PATIENCE, Interrupted, JobFailed, Lease
+from ingest.jobs.lease import UPLOADS, Interrupted, JobFailed, Lease, is_waiting
 from ingest.trackers import KINDS, Bug, Client, Cursor, Page, Throttled, TrackerError, pages
 from kb import jobs, log, trackers
 from kb.models import Job, Tracker
@@ -46,10 +46,10 @@ def _sync(lease: Lease, tracker: Tracker) -> None:
     turn_ends = timezone.now() + TURN
     try:
         kind = KINDS[tracker.kind]
-        with kind(tracker.address, tracker.query, tracker.token_variable, partial(_pause, lease)) as client:
+        with kind(tracker.url, tracker.query, tracker.token_variable, partial(_pause, lease)) as client:
             for page in pages(client, Cursor.model_validate(tracker.cursor)):
                 _store(lease, tracker, page, client)
-                if page.ending is None and (timezone.now() > turn_ends or _someone_waits()):
+                if page.ending is None and (timezone.now() > turn_ends or is_waiting(*UPLOADS, Job.Kind.IMPORT)):
                     raise Interrupted
     except Throttled as throttled:
         with _recording(lease, tracker) as row:
@@ -105,8 +105,3 @@ def _still_wanted(lease: Lease, tracker: Tracker) -> Tracker:
 def _pause(lease: Lease, seconds: float) -> None:
     time.sleep(seconds)
     lease.report(0)
-
-
-def _someone_waits() -> bool:
-    uploads = jobs.due().filter(kind__in=[Job.Kind.ANALYSE, Job.Kind.IMPORT])
-    return uploads.filter(due_at__lt=timezone.now() - PATIENCE).exists()

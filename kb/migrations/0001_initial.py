@@ -141,7 +141,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("kind", models.CharField(max_length=32)),
-                ("address", models.TextField()),
+                ("url", models.TextField()),
                 ("query", models.TextField()),
                 (
                     "token_variable",

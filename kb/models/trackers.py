@@ -8,7 +8,7 @@ from django.db import models
 class Tracker(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid4)
     kind = models.CharField(max_length=32)
-    address = models.TextField()
+    url = models.TextField()
     query = models.TextField()
     token_variable = models.CharField(max_length=100, blank=True, help_text="A name. The token is never stored.")
     interval_minutes = models.PositiveIntegerField()

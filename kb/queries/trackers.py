@@ -17,7 +17,7 @@ TrackerStatus = Literal["queued", "running", "waiting", "failing", "paused", "id
 
 class TrackerSettings(Model):
     kind: str = Field(description="bugzilla, jira-cloud, jira-data-center or github.")
-    address: str = Field(max_length=500)
+    url: str = Field(max_length=500, description="The address of its front page.")
     query: str = Field(max_length=4000)
     token_variable: str = Field("", description="The name of an environment variable that starts PRECEDENT_TRACKER_.")
     interval_minutes: int = Field(60, ge=5, le=MINUTES_IN_A_WEEK)

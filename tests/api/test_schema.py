@@ -81,7 +81,7 @@ def real(admin, work, offline, settings, monkeypatch):
     judged = admin.put(f"/api/v1/snapshots/{snapshot}/matches/BZ-77/feedback", {"decision": "confirmed"}, JSON)
     assert judged.status_code == 200, judged.content
     made("users", {"name": "ana"})
-    tracker = {"kind": "bugzilla", "address": "http://127.0.0.1:1", "query": "product=Ledger", "paused": True}
+    tracker = {"kind": "bugzilla", "url": "http://127.0.0.1:1", "query": "product=Ledger", "paused": True}
     ids = {
         "snapshots": snapshot,
         "jobs": admin.get("/api/v1/jobs").json()["results"][0]["id"],

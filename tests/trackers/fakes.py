@@ -83,7 +83,7 @@ class Site:
         self.intercept = lambda request: waiting.pop(0) if waiting and to(request) else None
 
     def settings(self, **more):
-        return {"kind": self.kind, "address": self.address, "query": self.query, "token_variable": VARIABLE} | more
+        return {"kind": self.kind, "url": self.address, "query": self.query, "token_variable": VARIABLE} | more
 
     def found(self, since):
         return [bug for bug in self.bugs.values() if bug.wanted and (not since or bug.changed >= since)]

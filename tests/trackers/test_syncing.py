@@ -172,10 +172,10 @@ def test_a_sync_gives_up_its_worker_to_an_upload(admin, site, tick):
         ({"token_variable": "PRECEDENT_SECRET_KEY"}, "must start with PRECEDENT_TRACKER_"),
         ({"token_variable": "HOME"}, "must start with PRECEDENT_TRACKER_"),
         ({"token_variable": SECRET}, "not the token"),
-        ({"address": "127.0.0.1"}, "not a web address"),
-        ({"address": "ftp://127.0.0.1"}, "not a web address"),
-        ({"address": "http://127.0.0.1:99999"}, "not a web address"),
-        ({"address": "http://ana:word@127.0.0.1"}, "user name or password"),
+        ({"url": "127.0.0.1"}, "not a web address"),
+        ({"url": "ftp://127.0.0.1"}, "not a web address"),
+        ({"url": "http://127.0.0.1:99999"}, "not a web address"),
+        ({"url": "http://ana:word@127.0.0.1"}, "user name or password"),
         ({"kind": "trac"}, "must be one of"),
         ({"query": "shop/.."}, "must be a repository"),
         ({"query": "shop/ledger?sort=created"}, "filtered only by"),
@@ -203,7 +203,7 @@ def test_an_admin_manages_a_tracker_on_the_pages(admin, site, tick):
     site.add(2)
     form = site.settings(interval_minutes=45)
     assert "Queued" in text_of(admin.post("/trackers/add", form, follow=True))
-    assert admin.post("/trackers/add", form | {"address": f"{site.address}/"}).status_code == 409
+    assert admin.post("/trackers/add", form | {"url": f"{site.address}/"}).status_code == 409
     tick()
     page = f"/trackers/{Tracker.objects.get().id}"
     assert "2 bugs read, 2 new or changed" in text_of(admin.get("/trackers"))

@@ -15,7 +15,7 @@ from kb.models import Role
 from kb.queries.trackers import get_tracker, list_trackers
 from ui.http import is_htmx, page, reasons_of, status_of, typed
 
-FIELDS = ("kind", "address", "query", "token_variable", "interval_minutes")
+FIELDS = ("kind", "url", "query", "token_variable", "interval_minutes")
 
 
 @page(get=Role.ADMIN)
