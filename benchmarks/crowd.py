@@ -119,6 +119,4 @@ def _client(url: str) -> httpx.Client:
     """With a session for the pages, and a token for the API."""
     cookies = {name: cookie.value for name, cookie in signed_in().cookies.items()}
     headers = {"Authorization": f"Bearer {create_token(uuid4().hex, Role.ENGINEER)}"}
-    # As behind a proxy: Gunicorn drops a connection that was idle for two seconds, perhaps just as it is used again.
-    limits = httpx.Limits(max_keepalive_connections=0)
-    return httpx.Client(base_url=url, cookies=cookies, headers=headers, limits=limits, timeout=120, trust_env=False)
+    return httpx.Client(base_url=url, cookies=cookies, headers=headers, timeout=120, trust_env=False)

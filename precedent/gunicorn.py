@@ -1,10 +1,13 @@
-"""Gunicorn's hooks. A shared folder lets any of a host's web processes report the requests of them all."""
+"""Gunicorn's settings and hooks. A shared folder lets any of a host's web processes report the requests of them all."""
 
 import os
 import shutil
 import tempfile
 
 VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
+
+# Longer than clients and proxies keep an idle connection, or one that is reused just as it closes is reset.
+keepalive = 75
 
 
 def on_starting(server: object) -> None:

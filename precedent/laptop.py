@@ -9,8 +9,10 @@ import threading
 import time
 from collections.abc import Callable
 from datetime import timedelta
+from typing import Any
 
 import waitress
+from celery.concurrency.thread import TaskPool
 from django.conf import settings
 from django.db import connection
 
@@ -28,6 +30,18 @@ WORKERS = 2
 GRACE_SECONDS = 8
 
 logger = logging.getLogger(__name__)
+
+
+class Pool(TaskPool):
+    """Python shuts the pool at exit, while the worker's thread still takes messages. Those only wake, and can go."""
+
+    def on_apply(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super().on_apply(*arguments, **options)
+        except RuntimeError:
+            if not shutting_down.is_set():
+                raise
+            return None
 
 
 def serve(listener: socket.socket, *, ready: Callable[[], None]) -> None:
@@ -49,7 +63,7 @@ def serve(listener: socket.socket, *, ready: Callable[[], None]) -> None:
     app.conf.update(task_acks_late=False, worker_prefetch_multiplier=0)
     app.conf.update(broker_transport_options={"polling_interval": 0.01})
     worker = app.WorkController(
-        pool_cls="threads", concurrency=WORKERS, without_heartbeat=True, without_mingle=True, without_gossip=True
+        pool_cls=Pool, concurrency=WORKERS, without_heartbeat=True, without_mingle=True, without_gossip=True
     )
     for target in (worker.start, _poll):
         threading.Thread(target=target, daemon=True).start()
