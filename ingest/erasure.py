@@ -8,7 +8,6 @@ from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
 from django.conf import settings
-from django.core.files.storage import default_storage
 from django.db import Error as DatabaseError
 from django.db import connection
 from django.utils import timezone
@@ -17,7 +16,7 @@ from filelock import FileLock, Timeout
 from ingest.jobs import leftovers, scratch
 from ingest.jobs.lease import shutting_down
 from ingest.resumable import pieces
-from kb import log, visibility
+from kb import log, storage, visibility
 from kb.erasure import database, reports, snapshots
 from kb.erasure.records import FOLLOWER, ErasureRecord, get_retention, records_of, unfinished
 from kb.models import ReportRow, Transfer
@@ -72,7 +71,7 @@ def finish(*, patience: float = -1) -> bool:
             return True
         try:
             for snapshot in filter(None, (tombstone.snapshot for tombstone in tombstones)):
-                _delete_folder(f"snapshots/{snapshot}")
+                storage.delete_folder(f"snapshots/{snapshot}")
                 for upload in Transfer.objects.filter(snapshot=snapshot):
                     pieces.remove(upload.id)
             scratch.sweep()
@@ -107,11 +106,3 @@ def _cutoff(days: int | None) -> datetime:
         if days:
             return timezone.now().replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=days)
     return datetime.min.replace(tzinfo=UTC)
-
-
-def _delete_folder(folder: str) -> None:
-    """By listing it, since no row names a copy that was never recorded."""
-    with suppress(FileNotFoundError):
-        for name in default_storage.listdir(folder)[1]:
-            default_storage.delete(f"{folder}/{name}")
-        default_storage.delete(folder)

@@ -10,14 +10,14 @@ from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.core.files import File
+from django.core.files.storage import default_storage
 
 from ingest import imports
-from ingest.jobs import leftovers
-from ingest.jobs.lease import remove_scratch
+from ingest.jobs import leftovers, scratch
 from ingest.jobs.tasks import wake
 from ingest.reports import may_join
 from ingest.reports.upload import Given, unpacks_to_more
-from kb import cases, groups, jobs, log
+from kb import cases, groups, jobs, log, storage, visibility
 from kb.commands.snapshots import receive_snapshot, record_failure, set_case
 from kb.errors import Conflict, Invalid, TooLarge
 from kb.issues import library
@@ -25,7 +25,6 @@ from kb.models import Job
 from kb.queries.activity import get_job
 from kb.queries.snapshots import Upload, find_upload, get_snapshot, weighed
 from kb.records import JobRecord, SnapshotRecord
-from kb.storage import disk
 from kb.text import clean
 from matcher.redaction import redact
 from matcher.results import Result, Snapshot
@@ -47,7 +46,8 @@ def upload_reports(*files: "File[Any]", actor: str) -> imports.Imported | JobRec
     if sum(file.size for file in files) > LARGE_EXPORT_BYTES or unpacks_to_more(*given, than=LARGE_EXPORT_BYTES):
         targets = {f"imports/{uuid4()}": file for file in files}
         with leftovers.in_doubt(*targets):
-            (first, name), *others = [(disk.store(to, file), _name(file.name)) for to, file in targets.items()]
+            stored = [(default_storage.save(to, file), _name(file.name)) for to, file in targets.items()]
+            (first, name), *others = stored
             [job] = jobs.enqueue(Job.Kind.IMPORT, [first], actor=actor, name=name, others=dict(others))
         wake()
         return get_job(job.id)
@@ -74,12 +74,14 @@ def upload_snapshot(
     upload = check_snapshot(file.name, file.size, version=version, case=case, group=group)
     digest, size, snapshot = _digest(file, upload.version), file.size, uuid4()
     name = f"snapshots/{snapshot}/upload"
+    if twin := find_upload(digest, groups.id_of(group)):
+        _replace_if_damaged(twin, file)
     with leftovers.in_doubt(name):
-        stored = "" if find_upload(digest, groups.id_of(group)) else disk.store(name, file)
+        stored = "" if twin else default_storage.save(name, file)
         with log.writing():
             within = groups.id_of(group)  # It may have been deleted meanwhile.
             if (found := find_upload(digest, within) or snapshot) == snapshot:
-                stored = stored or disk.store(name, file)  # Its twin has just been moved or erased.
+                stored = stored or default_storage.save(name, file)  # Its twin has just been moved or erased.
                 receive_snapshot(snapshot, upload, digest=digest, size=size, file=stored, group=within, actor=actor)
             set_case(found, case, actor=actor, keeping=True)
             if found == snapshot or get_snapshot(found).status == "failed":
@@ -102,18 +104,25 @@ def cancel_analysis(snapshot: UUID, *, actor: str) -> SnapshotRecord:
     cause = f"{CANCELLED} by {actor}."
     with log.writing():
         status = get_snapshot(snapshot).status
-        stopped = jobs.cancel(Job.objects.filter(kind=Job.Kind.ANALYSE, subject=str(snapshot)), cause)
-        if not stopped:
+        if not jobs.cancel(Job.objects.filter(kind=Job.Kind.ANALYSE, subject=str(snapshot)), cause):
             raise Conflict(f"There is no analysis to cancel: the snapshot is {status}.")
         record_failure(snapshot, Snapshot(kind="unknown", status="failed", error=cause), actor=actor)
-    for job in stopped:
-        remove_scratch(job)
+    scratch.sweep()
     return get_snapshot(snapshot)
 
 
 def match_pasted(text: str, version: str | None = None) -> Result:
     """Match pasted text against every signature. Nothing is stored."""
     return weighed(match_text(library.current(), clean(text), _version(version)))
+
+
+def _replace_if_damaged(twin: UUID, file: "File[Any]") -> None:
+    """A failed snapshot is tried again from its stored upload, whose loss may be why it failed."""
+    row = visibility.snapshots().filter(id=twin, status="failed").first()
+    if row and storage.size_of(row.file) != row.size:
+        with leftovers.in_doubt(row.file):
+            default_storage.delete(row.file)
+            default_storage.save(row.file, file)
 
 
 def _check_size(name: str | None, size: int, limit: int, setting: str) -> None:

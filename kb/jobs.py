@@ -97,19 +97,17 @@ def postpone(job: Job, error: str) -> None:
     release(job, postponements=F("postponements") + 1, error=clean(error), due_at=due_at)
 
 
-def cancel(jobs: QuerySet[Job], cause: str) -> list[Job]:
-    """Fail those that are unfinished, and give them as they were. A worker stops at its next heartbeat."""
+def cancel(jobs: QuerySet[Job], cause: str) -> int:
+    """Fail those that are unfinished, and count them. A worker stops at its next heartbeat."""
     unfinished = jobs.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING])
     with log.writing():
-        stopped = list(unfinished)
-        unfinished.update(
+        return unfinished.update(
             status=Job.Status.FAILED,
             lease=None,
             error=clean(cause),
             outcome={"cancelled": True},
             finished_at=timezone.now(),
         )
-    return stopped
 
 
 def leases() -> QuerySet[Job, UUID | None]:

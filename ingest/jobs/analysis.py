@@ -4,7 +4,7 @@ from pathlib import Path
 from uuid import UUID
 
 from ingest.jobs import analysts, files, leftovers
-from ingest.jobs.lease import Lease
+from ingest.jobs.lease import JobFailed, Lease
 from ingest.snapshots.analysis import digest_of
 from ingest.snapshots.digest import Digest
 from ingest.snapshots.isolation import Analysis
@@ -15,6 +15,8 @@ from kb.queries.snapshots import Upload
 from matcher.holdings import Holdings
 from matcher.results import Snapshot
 from matcher.timeline import Timeline
+
+DAMAGED = "The uploaded file is missing or damaged in the server's storage. Upload it again."
 
 
 def run(lease: Lease) -> None:
@@ -27,6 +29,9 @@ def run(lease: Lease) -> None:
     with leftovers.in_doubt(row.file, kept, job=job):
         with lease.scratch() as folder:
             source, keep = files.on_disk(row.file, folder), folder / "kept"
+            # What is left of a plain log would read as a whole one.
+            if not source.exists() or source.stat().st_size != row.size:
+                raise JobFailed(DAMAGED)
             analysis = Analysis(source=source, name=upload.name, version=upload.version, keep=keep)
             result = analyst.analyse(analysis, analysts.allowance(), lease.report)
             if result.snapshot.status == "failed":

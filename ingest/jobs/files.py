@@ -4,24 +4,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from django.core.files import File
 from django.core.files.storage import default_storage
 
 from ingest.snapshots.analysis import digest_of
-
-
-class _Movable(File):  # type: ignore[type-arg]
-    """Local storage renames such a file into place, where it would copy another."""
-
-    def temporary_file_path(self) -> str:
-        return str(self.name)
+from kb.storage import Movable, local_path
 
 
 def store_kept(kept: Path, name: str) -> None:
     """Store a kept copy with its digest, under a name that is not yet taken."""
     for path, target in zip((kept, digest_of(kept)), _with_digest(name), strict=True):
         with path.open("rb") as file:
-            default_storage.save(target, _Movable(file))
+            default_storage.save(target, Movable(file))
 
 
 def delete(name: str) -> None:
@@ -46,8 +39,8 @@ class Copies:
 
     def path(self, name: str) -> Path:
         """Its digest, if any, is beside it."""
-        with suppress(NotImplementedError):
-            return Path(default_storage.path(name))
+        if path := local_path(name):
+            return path
         self._remote |= {self._scratch / stored: stored for stored in _with_digest(name)}
         return self._scratch / name
 

@@ -1,7 +1,6 @@
 """Keeps a running job's lease alive, and tells the job when to stop."""
 
 import logging
-import shutil
 import threading
 import time
 from collections.abc import Iterator
@@ -23,6 +22,7 @@ HEARTBEAT_SECONDS = 0.5
 LOOKOUT_SECONDS = 0.1
 PATIENCE = timedelta(seconds=0.1)
 """How long a fresh upload waits for a free worker before a rematch gives up its own."""
+UPLOADS = Job.Kind.ASSEMBLE, Job.Kind.ANALYSE
 
 logger = logging.getLogger(__name__)
 shutting_down = threading.Event()
@@ -36,10 +36,9 @@ class JobFailed(Exception):
     """Another attempt would end the same way. The message is shown to users."""
 
 
-def remove_scratch(job: Job) -> None:
-    """Remove what a killed worker left of a customer's snapshot on this host."""
-    for folder in Path(settings.FILE_UPLOAD_TEMP_DIR).glob(f"{job.lease}-*"):
-        shutil.rmtree(folder, ignore_errors=True)
+def is_waiting(*kinds: Job.Kind) -> bool:
+    """Whether a job of these kinds has found no free worker."""
+    return jobs.due().filter(kind__in=kinds, due_at__lt=timezone.now() - PATIENCE).exists()
 
 
 class Lease:
@@ -81,7 +80,7 @@ class Lease:
                     renewal_due = time.monotonic() + HEARTBEAT_SECONDS
                     jobs.renew(self.job, self._progress)
                     is_failing = False
-                if self._holds_up_an_upload():
+                if self.job.kind == Job.Kind.REMATCH and is_waiting(*UPLOADS):
                     self._stop = Interrupted()
             except jobs.LeaseLost as lost:
                 self._stop = lost
@@ -92,8 +91,3 @@ class Lease:
                 is_failing = True
                 connection.close()
         connection.close()
-
-    def _holds_up_an_upload(self) -> bool:
-        if self.job.kind != Job.Kind.REMATCH:
-            return False
-        return jobs.due().filter(kind=Job.Kind.ANALYSE, due_at__lt=timezone.now() - PATIENCE).exists()

@@ -15,23 +15,16 @@ from ingest.resumable import pieces
 from kb import jobs, log, visibility
 from kb.errors import Invalid, TooLarge
 from kb.models import Job, Transfer
-from kb.storage import disk
+from kb.storage import Movable, disk
 
 EXPIRED_PER_TICK = 10
 DAMAGED = "A piece of this upload is missing or damaged in the server's storage. Send the file again."
 
 
-class _Joined(File):  # type: ignore[type-arg]
-    """Local storage renames such a file into place, where it would copy another."""
-
-    def temporary_file_path(self) -> str:
-        return str(getattr(self.file, "name", ""))
-
-
 def run(lease: Lease) -> None:
     try:
         with lease.scratch() as folder, (folder / "upload").open("w+b") as file:
-            assemble(UUID(lease.job.subject), _Joined(file), lease.report)
+            assemble(UUID(lease.job.subject), Movable(file), lease.report)
     except (Invalid, TooLarge) as refusal:
         raise JobFailed(str(refusal)) from refusal
     except OSError as error:

@@ -1,5 +1,6 @@
 """An upload's files in the storage: its pieces, and what the user said about it."""
 
+import errno
 import json
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,14 +11,14 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
+from kb import storage
 from kb.models import Piece, Transfer
-from kb.storage import disk
 
 BLOCK_BYTES = 1 << 20
 
 
 def describe(upload: UUID, metadata: dict[str, str]) -> None:
-    disk.store(_name(upload, "metadata"), ContentFile(json.dumps(metadata).encode()))
+    default_storage.save(_name(upload, "metadata"), ContentFile(json.dumps(metadata).encode()))
 
 
 def metadata_of(upload: UUID) -> dict[str, str] | None:
@@ -29,7 +30,7 @@ def metadata_of(upload: UUID) -> dict[str, str] | None:
 
 def store(piece: Piece, data: IO[bytes]) -> None:
     data.seek(0)
-    disk.store(_name(piece.transfer_id, piece.id), File(data))
+    default_storage.save(_name(piece.transfer_id, piece.id), File(data))
 
 
 def discard(piece: Piece) -> None:
@@ -43,14 +44,12 @@ def blocks_of(transfer: Transfer) -> Iterator[bytes]:
 
 
 def remove(upload: UUID) -> None:
-    """By listing the folder, since a crash can leave a piece that has no row."""
-    folder = _name(upload, "").rstrip("/")
-    with suppress(FileNotFoundError):
-        for name in default_storage.listdir(folder)[1]:
-            default_storage.delete(f"{folder}/{name}")
-    # A writer that is still at work keeps the folder from being empty. Expiry comes back for it.
-    with suppress(OSError):
-        default_storage.delete(folder)
+    try:
+        storage.delete_folder(f"{Transfer.FOLDER}/{upload}")
+    except OSError as error:
+        # A writer that is still at work keeps the folder from being empty. Expiry comes back for it.
+        if error.errno != errno.ENOTEMPTY:
+            raise
     Piece.objects.filter(transfer=upload).delete()
 
 

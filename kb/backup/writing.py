@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -13,7 +12,7 @@ from django.db.models import Model as Table
 from django.utils import timezone
 from pydantic_core import to_json
 
-from kb import log
+from kb import log, storage
 from kb.backup.layout import FORMAT, MANIFEST, Manifest, file_member, name_of, saved_tables, table_member
 from kb.erasure.records import unfinished
 from kb.models import SnapshotRow, Transfer
@@ -28,7 +27,7 @@ def write(output: IO[bytes]) -> Manifest:
     with ZipFile(output, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         # Only these are sure to be whole. Any other file may still be on its way in.
         named = set(SnapshotRow.objects.values_list("file", flat=True))
-        copied = {name for name in _stored() if name in named and _copy(name, archive)}
+        copied = {name for name in storage.walk() if name in named and _copy(name, archive)}
         with log.writing(may_idle=True):
             files = [name for name in _lasting() if name in copied or _copy(name, archive)]
             rows = {name_of(table): _dump(table, archive) for table in saved_tables()}
@@ -42,18 +41,7 @@ def _lasting() -> Iterator[str]:
     """Less the uploads in flight, and what an erasure has yet to delete."""
     erased = (f"snapshots/{tombstone.snapshot}/" for tombstone in unfinished())
     passing = (f"{Transfer.FOLDER}/", *erased)
-    return (name for name in _stored() if not name.startswith(passing))
-
-
-def _stored(folder: str = "") -> Iterator[str]:
-    if hasattr(default_storage, "walk"):
-        yield from default_storage.walk()
-        return
-    with suppress(FileNotFoundError):
-        folders, files = default_storage.listdir(folder)
-        yield from (f"{folder}{name}" for name in sorted(files))
-        for name in sorted(folders):
-            yield from _stored(f"{folder}{name}/")
+    return (name for name in storage.walk() if not name.startswith(passing))
 
 
 def _copy(name: str, archive: ZipFile) -> bool:

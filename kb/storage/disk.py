@@ -1,16 +1,13 @@
-"""Knowing a full disk, beforehand or by its errors, and leaving nothing half stored on it."""
+"""Knowing a full disk, beforehand or by its errors."""
 
 import errno
 import os
 import shutil
 import sqlite3
-from contextlib import suppress
-from pathlib import Path
-from typing import Any
 
 from django.conf import settings
-from django.core.files import File
-from django.core.files.storage import default_storage
+
+from kb.storage import local_path
 
 FULL = "The server's disk is full, so this was not stored. Try again once it has room."
 POSTGRES_DISK_FULL = "53100"
@@ -29,16 +26,6 @@ def is_full(error: BaseException | None) -> bool:
 
 def require_room(size: int) -> None:
     """Raise now what storing this many bytes would raise in the end. Remote storage does not tell its room."""
-    with suppress(NotImplementedError):
-        root = Path(default_storage.path(""))
-        if shutil.disk_usage(root if root.exists() else settings.DATA).free < size:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-
-
-def store(name: str, file: "File[Any]") -> str:
-    """All of it or none of it, under a name that is not yet taken."""
-    try:
-        return default_storage.save(name, file)
-    except OSError:
-        default_storage.delete(name)
-        raise
+    root = local_path("")
+    if root and shutil.disk_usage(root if root.exists() else settings.DATA).free < size:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))

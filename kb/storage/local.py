@@ -1,6 +1,8 @@
 """Stored files on a local disk."""
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,11 @@ class Storage(FileSystemStorage):
     """A file is on the disk before the transaction that names it commits, so a power cut cannot leave it empty."""
 
     def _save(self, name: str, content: "File[Any]") -> str:
-        saved = str(super()._save(name, content))  # type: ignore[misc]
+        try:
+            saved = str(super()._save(name, content))  # type: ignore[misc]
+        except OSError:
+            self.delete(name)  # Half a file would keep a full disk full.
+            raise
         for part in (saved, *Path(saved).parents):
             descriptor = os.open(self.path(str(part)), os.O_RDONLY)
             try:
@@ -20,3 +26,10 @@ class Storage(FileSystemStorage):
             finally:
                 os.close(descriptor)
         return saved
+
+    def walk(self, folder: str = "") -> Iterator[str]:
+        with suppress(FileNotFoundError):
+            folders, files = self.listdir(folder)
+            yield from (f"{folder}{name}" for name in sorted(files))
+            for name in sorted(folders):
+                yield from self.walk(f"{folder}{name}/")

@@ -153,6 +153,19 @@ def test_an_outage_that_does_not_end_fails_the_snapshot_and_keeps_its_upload(wor
     assert (get_snapshot(snapshot).error, stored()) == (cause, ["upload"])
 
 
+@pytest.mark.one_database
+@pytest.mark.parametrize("harm", [os.remove, lambda path: os.truncate(path, len(log_file("calm")))])
+def test_an_upload_that_the_storage_lost_or_cut_short_fails_until_it_is_sent_again(work, stored, harm):
+    learn(pack())
+    snapshot = upload(data := log_file("calm", LEDGER))
+    harm(default_storage.path(SnapshotRow.objects.get().file))
+    work()
+    assert get_snapshot(snapshot).status == "failed"
+    assert upload(data) == snapshot
+    work()
+    assert (get_snapshot(snapshot).status, matched(snapshot), stored()) == ("done", ["KB-ledger"], ["kept", "kept"])
+
+
 def test_a_locked_database_is_an_outage_and_a_bad_query_is_not(tmp_path):
     holder, other = (sqlite3.connect(tmp_path / "db", timeout=0) for _ in range(2))
     with closing(holder), closing(other), pytest.raises(sqlite3.Error) as locked:

@@ -1,6 +1,7 @@
 import json
 import time
 from datetime import timedelta
+from uuid import uuid4
 
 import pytest
 from django.core.files.storage import default_storage
@@ -123,13 +124,14 @@ def test_the_follower_waits_while_an_import_is_under_way(snapshot, monkeypatch):
     assert jobs.due().get().kind == "rematch"
 
 
-def test_a_running_rematch_makes_way_for_a_fresh_upload(snapshot, work, monkeypatch):
+@pytest.mark.parametrize("kind", ["analyse", "assemble"])
+def test_a_running_rematch_makes_way_for_a_fresh_upload(snapshot, work, monkeypatch, kind):
     monkeypatch.setattr(lease, "PATIENCE", timedelta(0))
     learn(pack("KB-turbine", TURBINE))
     rematch.follow()
 
     def long_scan(analyst, rescans, allowance, progress, fetch):
-        upload(log_file("fresh"))
+        upload(log_file("fresh")) if kind == "analyse" else jobs.enqueue(kind, [str(uuid4())], actor="ana")
         for _ in range(600):
             progress(0.1)
             time.sleep(0.05)
@@ -137,7 +139,7 @@ def test_a_running_rematch_makes_way_for_a_fresh_upload(snapshot, work, monkeypa
     with monkeypatch.context() as patch:
         patch.setattr(Analyst, "rescan", long_scan)
         runner.run_next()
-    assert [(job.kind, job.attempts) for job in jobs.due()] == [("analyse", 0), ("rematch", 0)]
+    assert [(job.kind, job.attempts) for job in jobs.due()] == [(kind, 0), ("rematch", 0)]
     work()
     assert matched(snapshot) == ["KB-ledger", "KB-turbine"]
 
