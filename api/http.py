@@ -14,11 +14,10 @@ from rest_framework.serializers import Serializer
 from rest_framework.utils.urls import replace_query_param
 
 from kb.errors import Invalid
-from kb.text import clean, clean_json
+from kb.text import clean, clean_json, truth, whole_number
 
 Body = TypeVar("Body", bound=BaseModel)
 
-TRUTHS = {"": None, "true": True, "1": True, "false": False, "0": False}
 DEFAULT_LIMIT = 100
 MAX_LIMIT = 1000
 
@@ -72,17 +71,9 @@ def number(request: Request, name: str, default: int, allowed: range) -> int:
     return whole_number(text(request, name) or str(default), name, allowed)
 
 
-def whole_number(digits: str, name: str, allowed: range) -> int:
-    if not (digits.isascii() and digits.isdecimal() and len(digits) < 20 and int(digits) in allowed):
-        raise Invalid(f"`{name}` must be a whole number from {allowed[0]} to {allowed[-1]}.")
-    return int(digits)
-
-
 def flag(request: Request, name: str) -> bool | None:
     """None where it is left out."""
-    if (value := text(request, name).lower()) not in TRUTHS:
-        raise Invalid(f"`{name}` must be true or false.")
-    return TRUTHS[value]
+    return truth(text(request, name), name)
 
 
 def choice(name: str, values: Iterable[str], description: str = "") -> OpenApiParameter:

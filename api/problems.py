@@ -18,13 +18,6 @@ from matcher.model import Model
 
 MEDIA_TYPE = "application/problem+json"
 RETRY_SECONDS = 2
-STATUSES = {
-    errors.Invalid: 400,
-    errors.NotFound: 404,
-    errors.Conflict: 409,
-    errors.TooLarge: 413,
-    errors.Unavailable: 503,
-}
 
 
 class ProblemDetails(Model):
@@ -64,7 +57,7 @@ def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
         )
         return HttpResponse(body.model_dump_json(), status=409, content_type=MEDIA_TYPE)
     if isinstance(error, errors.Refused):
-        return problem(STATUSES[type(error)], str(error), error.reasons if isinstance(error, errors.Invalid) else None)
+        return problem(error.status, str(error), error.reasons if isinstance(error, errors.Invalid) else None)
     if isinstance(error, RequestDataTooBig):
         return problem(413, "The request is too large. Upload a long log as a snapshot.")
     if disk.is_full(error):

@@ -12,9 +12,9 @@ from django.utils.http import http_date
 from rest_framework.exceptions import APIException
 from rest_framework.request import Request
 
-from api import http
 from ingest.resumable.transfers import Checksum, Read, UploadRecord
 from kb.errors import Invalid
+from kb.text import whole_number
 
 View = Callable[..., HttpResponse]
 
@@ -71,7 +71,7 @@ def state(upload: UploadRecord, metadata: dict[str, str] | None = None) -> dict[
 
 
 def byte_count(request: Request, header: str, default: str = "") -> int:
-    return http.whole_number(request.headers.get(header) or default, header, range(2**63))
+    return whole_number(request.headers.get(header) or default, header, range(2**63))
 
 
 def metadata(request: Request) -> dict[str, str]:

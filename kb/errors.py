@@ -1,20 +1,27 @@
 """Why a command or query refused. Each message is written to be shown to the user."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from matcher.model import Model
 
 
 class Refused(Exception):
-    pass
+    status: ClassVar[int]
+    """What a page and the API both answer with."""
+
+    def __init__(self, *reasons: str) -> None:
+        super().__init__(" ".join(reasons))
+        self.reasons = list(reasons)
 
 
 class NotFound(Refused):
-    pass
+    status = 404
 
 
 class Conflict(Refused):
     """What was asked does not fit the present state, usually because someone else changed it first."""
+
+    status = 409
 
 
 class Clash(Model):
@@ -34,14 +41,14 @@ class Clashed(Conflict):
 
 
 class Invalid(Refused):
-    def __init__(self, *reasons: str) -> None:
-        super().__init__(" ".join(reasons))
-        self.reasons = list(reasons)
+    status = 400
 
 
 class TooLarge(Refused):
-    pass
+    status = 413
 
 
 class Unavailable(Refused):
     """A service that this one depends on is away. The same request may work later."""
+
+    status = 503

@@ -19,13 +19,6 @@ View = Callable[..., HttpResponse]
 Needed = Role | Literal["anyone"]
 
 ANYONE: Final = "anyone"
-STATUSES = {
-    errors.Invalid: 400,
-    errors.NotFound: 404,
-    errors.Conflict: 409,
-    errors.TooLarge: 413,
-    errors.Unavailable: 503,
-}
 
 
 def page(*, get: Needed | None = None, post: Needed | None = None) -> Callable[[View], View]:
@@ -71,14 +64,6 @@ def reload_page() -> HttpResponse:
     return HttpResponse(headers={"HX-Refresh": "true"})
 
 
-def status_of(refusal: errors.Refused) -> int:
-    return next(status for kind, status in STATUSES.items() if isinstance(refusal, kind))
-
-
-def reasons_of(refusal: errors.Refused) -> list[str]:
-    return refusal.reasons if isinstance(refusal, errors.Invalid) else [str(refusal)]
-
-
 def _turn_away(request: HttpRequest, roles: dict[str, Needed]) -> HttpResponse | None:
     needed = roles.get(request.method or "")
     if ANYONE not in roles.values() and not isinstance(request.user, User):
@@ -111,7 +96,7 @@ def _answer(view: View, request: HttpRequest, arguments: dict[str, Any]) -> Http
     try:
         return view(request, **arguments)
     except errors.Refused as refusal:
-        return refuse(request, status_of(refusal), reasons_of(refusal))
+        return refuse(request, refusal.status, refusal.reasons)
     except Exception as error:
         if not disk.is_full(error):
             raise

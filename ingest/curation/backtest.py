@@ -20,6 +20,7 @@ from ingest.snapshots.analysis import failure
 from ingest.snapshots.isolation import AnalystLost
 from kb import content, visibility
 from kb.errors import Invalid
+from kb.issues import noise
 from kb.issues.edits import curated
 from kb.issues.examples import Trial, trials_of
 from kb.models import IssueRow, SnapshotRow
@@ -150,7 +151,7 @@ def _effects(results: dict[SnapshotRow, Result], issue: IssueRow | None, signatu
     for row, result in results.items():
         match = result.matches[0] if result.matches else None
         before, after = stored.get(row.id), match.confidence if match else None
-        if issue and issue.demotion and decisions.get(row.id) != "confirmed":
+        if issue and issue.demotion and not noise.spares(decisions.get(row.id)):
             before, after = before and "possible", after and ("possible" if is_unchanged else after)
         obstacle = rematch.obstacle(row, result) if row.status in ANALYSED else result.snapshot.error
         note = obstacle or ("" if match or signature.is_empty else _doubt(row, result))

@@ -49,8 +49,13 @@ def demotions(keys: Iterable[str]) -> dict[str, str]:
     return {key: reason(**demotion) for key, demotion in rows.values_list("key", "demotion") if demotion}
 
 
+def spares(decision: str | None) -> bool:
+    """Whether feedback keeps a match from its signature's demotion. `kb.queries.standing` has the rule in SQL."""
+    return decision == "confirmed"
+
+
 def demote(match: Match, why: str | None) -> Match:
-    if not why or (match.feedback and match.feedback.decision == "confirmed"):
+    if not why or (match.feedback and spares(match.feedback.decision)):
         return match
     check = Check(condition=CONDITION, outcome="failed", detail=why)
     return match.model_copy(update={"confidence": "possible", "conditions": [check, *match.conditions]})

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 from uuid import UUID
 
-from django.db.models import Case, Count, F, Q, QuerySet, Value, When
+from django.db.models import Count, QuerySet
 
 from kb import cases, content, feeds, rematches, visibility
 from kb.errors import Conflict
@@ -148,11 +148,9 @@ def list_sightings(
     limit: int = 50,
 ) -> Slice[Sighting]:
     """The snapshots that an issue matches, the latest found first."""
-    matches = standing.matches().filter(issue=(issue := get_row(key)))
+    matches = standing.matches().filter(issue=get_row(key)).annotate(shown=standing.confidence())
     if confidence:
-        is_demoted = Q(issue__demotion__isnull=False) & (Q(decision=None) | Q(decision="rejected"))
-        shown = Case(When(is_demoted, then=Value("possible")), default=F("confidence"))
-        matches = matches.alias(shown=shown).filter(shown__in=confidence)
+        matches = matches.filter(shown__in=confidence)
     found = of_rows(
         matches.filter(state__in=state) if state else matches, "-position", after=after, offset=offset, limit=limit
     )
@@ -160,7 +158,7 @@ def list_sightings(
     return found.holding(
         Sighting(
             snapshot=records[match.snapshot_id],
-            confidence="possible" if issue.demotion and match.decision != "confirmed" else match.confidence,
+            confidence=match.shown,
             state=match.state,
             decision=match.decision,
             found_at=match.found_at,

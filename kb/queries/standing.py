@@ -10,13 +10,17 @@ from kb import visibility
 def matches() -> QuerySet[Any]:
     """Rows of matches, each with the `decision` on it and its `standing`: strong, possible or rejected."""
     judged = visibility.matches().filter(issue__merged_into="").annotate(decision=visibility.decision())
-    standing = Case(
-        When(decision="rejected", then=Value("rejected")),
+    return judged.annotate(standing=confidence(When(decision="rejected", then=Value("rejected"))))
+
+
+def confidence(*exceptions: When) -> Case:
+    """Of each of `matches()`: a demotion makes it possible, unless it was confirmed."""
+    return Case(
+        *exceptions,
         When(decision="confirmed", then=F("confidence")),
         When(issue__demotion__isnull=False, then=Value("possible")),
         default=F("confidence"),
     )
-    return judged.annotate(standing=standing)
 
 
 def unjudged() -> QuerySet[Any]:

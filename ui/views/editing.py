@@ -19,14 +19,15 @@ from kb.errors import Clashed, Conflict, Invalid
 from kb.models import Role
 from kb.queries.issues import get_issue
 from kb.records import IssueRecord
-from kb.text import clean
+from kb.text import clean, whole_number
 from matcher.issues import Issue
 from ui.drafts import FIELDS, Draft, Merge
-from ui.http import page, reasons_of, status_of, typed, user_of
+from ui.http import page, typed, user_of
 from ui.paging import page_of
 
 STEP_SECONDS = 0.7
 """How long a backtest works before it shows how far it has come."""
+NUMBERS = range(10**9)
 REMATCHING = "Stored snapshots are being matched against the new signature."
 
 # Under no-store, Back would not bring back what was typed.
@@ -48,7 +49,7 @@ def new(request: HttpRequest) -> HttpResponse:
     try:
         issue = create_issue(draft.edit(FIELDS), key=key, actor=user_of(request).actor)
     except (Invalid, Conflict) as refusal:
-        return _form(request, None, draft, status=status_of(refusal), reasons=reasons_of(refusal), key=key)
+        return _form(request, None, draft, status=refusal.status, reasons=refusal.reasons, key=key)
     messages.success(request, f"Created {issue.key}. {REMATCHING}" if issue.revision else f"Created {issue.key}.")
     return redirect("issue", issue.key)
 
@@ -61,7 +62,7 @@ def edit(request: HttpRequest, key: str) -> HttpResponse:
     issue = get_issue(key)
     if not (number := request.GET.get("revision")):
         return _form(request, issue, Draft.of(issue))
-    earlier = yaml_of(signature_of(key, _number(number, "revision")))
+    earlier = yaml_of(signature_of(key, whole_number(number, "revision", NUMBERS)))
     return _form(request, issue, replace(Draft.of(issue), signature=earlier), from_revision=int(number))
 
 
@@ -100,7 +101,7 @@ def revisions(request: HttpRequest, key: str) -> HttpResponse:
 
 @page(post=Role.ENGINEER)
 def restore(request: HttpRequest, key: str) -> HttpResponse:
-    number, version = (_number(typed(request, name), name) for name in ("revision", "version"))
+    number, version = (whole_number(typed(request, name), name, NUMBERS) for name in ("revision", "version"))
     issue = restore_revision(key, number, expected_version=version, actor=user_of(request).actor)
     messages.success(request, f"Restored revision {number} as revision {issue.revision}. {REMATCHING}")
     return redirect("revisions", issue.key)
@@ -146,12 +147,6 @@ def _confirmation(before: IssueRecord, after: IssueRecord, merge: Merge) -> str:
     theirs = ", ".join(sorted(merge.theirs)).replace("_", "-")
     saved = f"Saved, and kept someone else's change to: {theirs}." if theirs else "Saved."
     return f"{saved} {REMATCHING}" if after.revision != before.revision else saved
-
-
-def _number(text: str, name: str) -> int:
-    if not (text.isdecimal() and len(text) < 10):
-        raise Invalid(f"The {name} must be a whole number.")
-    return int(text)
 
 
 urlpatterns = [

@@ -15,7 +15,7 @@ from ingest.snapshots.text import LONGEST_LINE
 from kb.errors import Invalid
 from kb.models import Role
 from kb.queries.snapshots import get_snapshot
-from kb.text import clean
+from kb.text import clean, truth, whole_number
 from ui.http import page
 from ui.paging import page_of
 
@@ -125,14 +125,11 @@ def _text(request: HttpRequest, name: str) -> str:
 
 
 def _flag(request: HttpRequest, name: str) -> bool:
-    return _text(request, name) in ("1", "true")
+    return bool(truth(_text(request, name), name))
 
 
 def _number(request: HttpRequest, name: str, most: int = viewer.MOST_LINES) -> int:
-    text = _text(request, name) or "0"
-    if not (text.isdecimal() and len(text) < 20 and int(text) <= most):
-        raise Invalid(f"`{name}` must be a whole number, up to {most:,}.")
-    return int(text)
+    return whole_number(_text(request, name) or "0", name, range(most + 1))
 
 
 urlpatterns = [

@@ -12,7 +12,7 @@ from kb.accounts.users import get_user
 from kb.commands.snapshots import set_group
 from kb.errors import Conflict, Invalid
 from kb.models import Role, Token, User
-from ui.http import go_to, page, reasons_of, status_of, typed, user_of
+from ui.http import go_to, page, typed, user_of
 
 
 @page(get=Role.ADMIN, post=Role.ADMIN)
@@ -22,7 +22,7 @@ def listing(request: HttpRequest) -> HttpResponse:
         try:
             return redirect("group", groups.create_group(name, actor=user_of(request).actor))
         except (Invalid, Conflict) as refusal:
-            status, reasons = status_of(refusal), reasons_of(refusal)
+            status, reasons = refusal.status, refusal.reasons
     context = {"groups": groups.list_groups(), "name": name, "reasons": reasons}
     return render(request, "groups/list.html", context, status=status)
 

@@ -19,7 +19,7 @@ from kb.queries.activity import get_job
 from kb.queries.issues import get_issues
 from kb.records import IssueRecord, JobRecord
 from matcher.redaction import redact
-from ui.http import is_htmx, page, reasons_of, typed, user_of
+from ui.http import is_htmx, page, typed, user_of
 
 MOST_ISSUES_LISTED = 10
 ONLY_A_URL = re.compile(r"https?://\S+", re.IGNORECASE)
@@ -75,7 +75,7 @@ def _import(files: list["File[Any]"], actor: str) -> Outcome:
     try:
         imported = upload_reports(*files, actor=actor)
     except Refused as refusal:
-        return Outcome(name, errors=reasons_of(refusal))
+        return Outcome(name, errors=refusal.reasons)
     if isinstance(imported, JobRecord):
         return _of_job(name, imported)
     return Outcome(name, imported.keys, imported.changed, imported.errors, imported.feeds)
@@ -86,7 +86,7 @@ def _fetch(url: str, actor: str) -> Outcome:
     try:
         imported = import_url(url, actor=actor)
     except Refused as refusal:
-        return Outcome(name, errors=reasons_of(refusal))
+        return Outcome(name, errors=refusal.reasons)
     except TrackerError as error:
         return Outcome(name, errors=[str(error)])
     return Outcome(name, imported.keys, imported.changed, imported.errors)

@@ -13,7 +13,7 @@ from kb import trackers
 from kb.errors import Conflict, Invalid
 from kb.models import Role
 from kb.queries.trackers import get_tracker, list_trackers
-from ui.http import is_htmx, page, reasons_of, status_of, typed
+from ui.http import is_htmx, page, typed
 
 FIELDS = ("kind", "url", "query", "token_variable", "interval_minutes")
 
@@ -43,7 +43,7 @@ def edit(request: HttpRequest, id: UUID | None = None) -> HttpResponse:
         # It may be the token itself, pasted by mistake.
         if not draft["token_variable"].strip().startswith(tokens.PREFIX):
             draft["token_variable"] = ""
-        return _form(request, id, draft, status=status_of(refusal), reasons=reasons_of(refusal))
+        return _form(request, id, draft, status=refusal.status, reasons=refusal.reasons)
     messages.success(request, "Saved." if id else "The tracker was added, and its first sync is queued.")
     return redirect("trackers")
 

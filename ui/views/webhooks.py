@@ -15,7 +15,7 @@ from kb.errors import Conflict, Invalid
 from kb.models import Delivery, Role
 from kb.webhooks import commands
 from kb.webhooks.records import WebhookSettings, WebhookWithSecret, get_webhook, list_deliveries, list_webhooks
-from ui.http import is_htmx, page, reasons_of, status_of, typed, user_of
+from ui.http import is_htmx, page, typed, user_of
 from ui.paging import page_of
 
 FIELDS = ("name", "url", "format", "confidence", "group")
@@ -53,7 +53,7 @@ def edit(request: HttpRequest, webhook: UUID | None = None) -> HttpResponse:
         changes = {name: value for name, value in draft.items() if name != "url" or value.strip()}
         edit_webhook(webhook, changes, actor=user_of(request).actor)
     except (Invalid, Conflict) as refusal:
-        return _form(request, webhook, draft, status=status_of(refusal), reasons=reasons_of(refusal))
+        return _form(request, webhook, draft, status=refusal.status, reasons=refusal.reasons)
     messages.success(request, "Saved.")
     return redirect("webhook", webhook)
 
