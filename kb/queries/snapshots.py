@@ -189,10 +189,7 @@ def records_of(rows: QuerySet[SnapshotRow]) -> list[SnapshotRecord]:
     unfinished = Job.objects.filter(subject__in=ids)
     jobs = {job.subject: job for job in unfinished.exclude(status=Job.Status.DONE).order_by("created_at")}
     page = list(rows.order_by("-position"))
-    counted = standing.matches().filter(snapshot__in=page).values_list("snapshot", "standing").annotate(n=Count("*"))
-    counts = Counter({(snapshot, kind): count for snapshot, kind, count in counted})
-    problems = standing.unexplained_problems(snapshot__in=page)
-    unexplained = dict(problems.values_list("snapshot").annotate(n=Count("*")))
+    counts = _counts_of([row.id for row in page if row.status in ANALYSED])
     stored = content.get_many(ref for row in page for ref in (row.upload_ref, row.snapshot_ref, row.case_ref))
     names = dict(visibility.groups().values_list("id", "name"))
     last_change = library.last_change()
@@ -209,13 +206,26 @@ def records_of(rows: QuerySet[SnapshotRow]) -> list[SnapshotRecord]:
             strong_matches=counts[row.id, "strong"],
             possible_matches=counts[row.id, "possible"],
             rejected_matches=counts[row.id, "rejected"],
-            unexplained_problems=unexplained.get(row.id, 0),
+            unexplained_problems=counts[row.id, "unexplained"],
             uploaded_by=row.uploaded_by,
             uploaded_at=row.uploaded_at,
             analysed_at=row.analysed_at,
         )
         for row in page
     ]
+
+
+def _counts_of(snapshots: list[UUID]) -> Counter[tuple[UUID, str]]:
+    """Matches by their standing, and unexplained problems."""
+    # These queries take long to build, and a snapshot is polled for as long as it has nothing to count.
+    if not snapshots:
+        return Counter()
+    matches = standing.matches().filter(snapshot__in=snapshots).values_list("snapshot", "standing")
+    problems = standing.unexplained_problems(snapshot__in=snapshots).values_list("snapshot")
+    return Counter(
+        {(snapshot, kind): count for snapshot, kind, count in matches.annotate(n=Count("*"))}
+        | {(snapshot, "unexplained"): count for snapshot, count in problems.annotate(n=Count("*"))}
+    )
 
 
 def _state(
