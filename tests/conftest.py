@@ -19,12 +19,12 @@ from ingest.snapshots import analyse
 from matcher.library import Library
 from matcher.results import Result
 from precedent import environment
-from tests.support import analysts, servers, services
+from tests.support import forks, servers, services
 
 SHARED = Path(os.environ.get("PRECEDENT_SHARED", Path(__file__).parents[2] / "shared"))
 SLOW_FIXTURES = {"corpus", "serve", "browser", "redis_server"}
 
-# At the default of 700, a long run spends much of its time walking over the same objects.
+# At a lower one, a long run spends much of its time walking over the same objects.
 gc.set_threshold(100_000)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -139,7 +139,7 @@ def kb(transactional_db, settings, tmp_path, monkeypatch):
     assert work.app.conf.broker_url.startswith("memory://")
     settings.MEDIA_ROOT = tmp_path / "files"
     settings.SEARCH_INDEX = tmp_path / "search"
-    monkeypatch.setattr("ingest.snapshots.isolation.launch", analysts.Forked)
+    monkeypatch.setattr("ingest.snapshots.isolation.launch", forks.Analyst)
 
 
 @pytest.fixture

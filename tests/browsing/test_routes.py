@@ -58,6 +58,7 @@ def walk(client, url, **query):
     return page["results"] + (walk(client, page["next"]) if page["next"] else [])
 
 
+@pytest.mark.one_database
 def test_evidence_opens_at_its_line_in_every_kind_of_snapshot(viewer, work):
     issues = [issue.model_dump(mode="json", include={"key", "title", "signature"}) for issue in ISSUES]
     samples.learn(yaml.safe_dump({"precedent_pack": 1, "issues": issues}).encode())

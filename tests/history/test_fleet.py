@@ -111,6 +111,7 @@ def test_a_match_that_turns_strong_is_news_and_one_that_a_merge_hands_over_is_no
     assert ([match["key"] for match in found["matches"]], listed(client, "unexplained")) == (["KB-weak"], [])
 
 
+@pytest.mark.one_database
 def test_no_page_asks_more_queries_of_more_data(client, work):
     def add(cluster, days, issue):
         made = [upload(gather(cluster, f"2025-03-0{day}", logs=[LEDGER], operators=BROKEN)) for day in days]

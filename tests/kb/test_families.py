@@ -182,6 +182,7 @@ def test_an_import_that_was_cut_short_is_settled_by_the_next(monkeypatch):
     assert grouping() == [[1, 2], [3]]
 
 
+@pytest.mark.one_database
 def test_one_huge_family_costs_no_more_queries_a_report_than_a_small_one(monkeypatch):
     monkeypatch.setattr(imports, "PAUSE_SECONDS", 0)
 

@@ -76,6 +76,7 @@ def test_a_late_pack_does_not_absorb_an_issue_that_a_person_worked_on():
     assert (get_issue(own).key, get_issue(own).title) == (own, "My title")
 
 
+@pytest.mark.one_database
 def test_the_starter_pack_undoes_neither_an_edit_nor_an_imported_pack(monkeypatch):
     imports.load_starter_pack()
     first, second, *_ = starter_pack()
@@ -98,6 +99,7 @@ def test_a_pack_issue_that_fails_its_own_examples_is_refused():
 
 
 @pytest.mark.parametrize("starter_first", [True, False])
+@pytest.mark.one_database
 def test_the_five_reports_join_the_starter_pack_and_make_no_twins(corpus, starter_first):
     if starter_first:
         imports.load_starter_pack()

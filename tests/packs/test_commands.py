@@ -1,8 +1,9 @@
 from django.test import Client
 
 from ingest.packs import read_pack, starter_pack
+from tests.support.forks import precedent
 from tests.support.samples import pack
-from tests.support.servers import environment, precedent
+from tests.support.servers import environment
 
 
 def test_a_knowledge_base_moves_through_a_pack_without_loss(corpus, tmp_path):

@@ -5,8 +5,9 @@ from zipfile import ZipFile
 
 import psycopg
 
+from tests.support.forks import precedent
 from tests.support.samples import LEDGER, log, pack, report
-from tests.support.servers import SCRIPTS, environment, precedent
+from tests.support.servers import SCRIPTS, environment
 
 
 def members(path):

@@ -6,8 +6,9 @@ from contextlib import closing
 
 import pytest
 
+from tests.support.forks import precedent
 from tests.support.samples import pack, report
-from tests.support.servers import environment, precedent
+from tests.support.servers import environment
 
 
 @pytest.fixture

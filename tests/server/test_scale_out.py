@@ -24,8 +24,9 @@ from kb import backup, jobs, replay
 from kb.models import Job, SnapshotRow
 from kb.queries.snapshots import get_snapshot
 from tests.support import s3, services
+from tests.support.forks import precedent
 from tests.support.samples import LEDGER, TURBINE, gather, learn, log, matched, pack, signature, upload
-from tests.support.servers import environment, precedent
+from tests.support.servers import environment
 from tests.support.team import Team
 
 LOG = "namespaces/shop/pods/till-0/till/till/logs/current.log"

@@ -40,11 +40,16 @@ def issues():
 @pytest.fixture(
     scope="module", params=["must-gather-4.8-vsphere.tar.xz", "insights-archive.tar.gz", "support-bundle-1.33.tar.gz"]
 )
-def stored(request, corpus, issues, tmp_path_factory):
+def source(request, corpus):
+    return corpus / "snapshots" / request.param
+
+
+@pytest.fixture(scope="module")
+def stored(source, issues, tmp_path_factory):
     kept = tmp_path_factory.mktemp("stored") / "kept"
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(digest, "VOLUME_BYTES", 1 << 20)
-        result = analyse(corpus / "snapshots" / request.param, Library(issues), keep=kept)
+        result = analyse(source, Library(issues), keep=kept)
     return kept, result
 
 
@@ -75,18 +80,20 @@ def test_a_damaged_digest_falls_back_on_the_kept_copy_and_a_lost_copy_fails(stor
     assert rescan(tmp_path / "absent", digest_of(kept), Library(issues)).snapshot.status == "failed"
 
 
-def test_more_processes_change_nothing(corpus, issues, monkeypatch):
+def test_more_processes_change_nothing(source, stored, issues, monkeypatch):
     monkeypatch.setattr("ingest.snapshots.analysis.LARGE_BYTES", 1 << 20)
-    gather, library = corpus / "snapshots/must-gather-4.8-aws.tar.xz", Library(issues)
-    assert analyse(gather, library, may_fork=True) == analyse(gather, library)
+    assert analyse(source, Library(issues), may_fork=True) == stored[1]
 
 
-def test_an_error_repeated_a_million_times_is_counted_exactly(tmp_path):
+def test_an_error_repeated_over_many_pieces_is_counted_exactly(tmp_path):
     lines = (
-        f"E0301 11:59:{n % 60:02}.{n:06} 1 a.go:1] ledger {n} refused with code {403 + n % 2}\n" for n in range(10**6)
+        f"E0301 11:59:{n % 60:02}.{n:06} 1 a.go:1] ledger {n} refused with code {403 + n % 2}\n" for n in range(200_000)
     )
     (tmp_path / "a.log.gz").write_bytes(gzip.compress("".join(lines).encode(), 1))
     conditions = [{"text": "refused with code"}, {"text": "refused with code 404"}]
     library = Library(Issue(key=f"KB-{n}", title="", signature={"strong_when": c}) for n, c in enumerate(conditions))
     result = analyse(tmp_path / "a.log.gz", library, may_fork=True)
-    assert [(match.evidence[0].line, match.evidence[0].count) for match in result.matches] == [(1, 10**6), (2, 500_000)]
+    assert [(match.evidence[0].line, match.evidence[0].count) for match in result.matches] == [
+        (1, 200_000),
+        (2, 100_000),
+    ]

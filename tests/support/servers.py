@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 from django.core.files.base import ContentFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
+from tests.support.forks import precedent
 from tests.support.services import process, wait_for
 
 SCRIPTS = Path(sys.executable).parent
@@ -25,11 +26,6 @@ def environment(data, **variables):
     """The test run's environment, without the settings of its own database."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(("PRECEDENT_", "DJANGO_"))}
     return inherited | {"PRECEDENT_DATA": str(data), "PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"} | variables
-
-
-def precedent(env, *arguments):
-    command = [SCRIPTS / "precedent", *arguments]
-    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=120)
 
 
 @dataclass

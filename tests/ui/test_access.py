@@ -37,6 +37,7 @@ def test_a_form_sent_after_the_sign_in_ended_is_handed_back_unless_it_holds_a_pa
 
 
 @pytest.mark.parametrize("role", ["viewer", "engineer"])
+@pytest.mark.one_database
 def test_a_role_is_offered_no_page_or_form_that_would_refuse_it(signed_in, work, role):
     samples.learn(samples.pack())
     addresses = dict(site.addresses(id=samples.upload(site.must_gather("today"))))
@@ -107,6 +108,7 @@ def test_a_link_stands_in_for_a_forgotten_password_once(ana, client):
     assert Client().login(username="ana", password="a ledger of twelve seals")
 
 
+@pytest.mark.one_database
 def test_every_route_forbids_inline_code_and_other_hosts_and_no_shared_cache_keeps_it(engineer):
     for _, url in site.addresses():
         response = engineer.get(url)
