@@ -39,7 +39,7 @@ def test_an_edit_under_a_stale_tag_changes_nothing_and_each_edit_gives_the_next_
     def made(route, **body):
         return admin.post(f"/api/v1/{route}", body, JSON)["Location"]
 
-    tracker = made("trackers", kind="bugzilla", address="http://127.0.0.1:1", query="product=Ledger", paused=True)
+    tracker = made("trackers", kind="bugzilla", url="http://127.0.0.1:1", query="product=Ledger", paused=True)
     group, user = made("groups", name="banks"), made("users", name="ana", role="viewer")
     webhook = made("webhooks", name="chat", url="http://127.0.0.1:1/hook", paused=True)
     for read, method, url, first, second in [
