@@ -186,6 +186,7 @@ def test_a_sync_gives_up_its_worker_to_an_upload(admin, site, tick):
         ({"interval_minutes": 0}, "interval_minutes"),
     ],
 )
+@pytest.mark.one_database
 def test_bad_settings_are_refused_with_the_cause(admin, site, bad, fault):
     url = add(admin, site, paused=True)
     stored, given = admin.get(url).json(), site.settings(interval_minutes=60) | bad
@@ -249,6 +250,7 @@ def test_a_pasted_url_imports_its_bug_as_a_sync_would(admin, signed_in, site, ti
     assert (paste(1).status_code, admin.get(url).json()["status"]) == (409, "waiting")
 
 
+@pytest.mark.one_database
 def test_any_other_url_is_refused_without_a_request(admin, site, elsewhere):
     site.add()
     assert "No tracker is configured" in admin.post("/api/v1/reports/url", {"url": site.page_of(1)}, JSON).text
