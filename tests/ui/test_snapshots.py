@@ -76,6 +76,14 @@ def test_an_upload_over_the_limit_names_the_setting(engineer, settings):
     assert "PRECEDENT_MAX_SNAPSHOT_MB" in text_of(response)
 
 
+def test_the_platform_that_openshift_calls_none_does_not_read_as_a_missing_value(engineer, work):
+    infrastructure = {"apiVersion": "config.openshift.io/v1", "kind": "Infrastructure", "metadata": {"name": "cluster"}}
+    status = {"platform": "None", "platformStatus": {"type": "None"}}
+    samples.upload(samples.gather("one", objects=[infrastructure | {"status": status}]))
+    work()
+    assert "4.7.13 platform None" in text_of(engineer.get("/snapshots"))
+
+
 def test_the_list_is_paged(engineer):
     for number in range(PAGE_SIZE + 1):
         samples.upload(samples.log(f"line {number}"), f"log-{number}.txt")
