@@ -48,6 +48,16 @@ class ViewersReadEngineersWrite(Viewers):
         return Role.VIEWER if request.method in SAFE_METHODS else Role.ENGINEER
 
 
+class ViewersReadAdminsWrite(Viewers):
+    def needed(self, request: Request) -> Role:
+        return Role.VIEWER if request.method in SAFE_METHODS else Role.ADMIN
+
+
+class Engineers(Viewers):
+    def needed(self, request: Request) -> Role:
+        return Role.ENGINEER
+
+
 class Admins(Viewers):
     def needed(self, request: Request) -> Role:
         return Role.ADMIN

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api import http, paging, shapes
-from api.access import Viewers, caller
+from api.access import Engineers, caller
 from api.problems import MEDIA_TYPE, ConflictDetails
 from ingest.curation.backtest import Backtest, backtest
 from ingest.curation.checking import Review, parsed, review, yaml_of
@@ -17,7 +17,6 @@ from ingest.curation.diffs import RevisionDiff, list_diffs
 from ingest.curation.drafts import IssueDraft, draft_issue
 from kb.commands.editing import IssueEdit, create_issue, restore_revision
 from kb.errors import Invalid
-from kb.models import Role
 from kb.queries.issues import get_issue
 from kb.records import IssueRecord
 from matcher.model import Model
@@ -25,11 +24,6 @@ from matcher.signatures import Signature
 
 DRAFTED_FROM = {"snapshot": str, "path": str, "line": int, "problem": str}
 EDITED = {200: IssueRecord, (409, MEDIA_TYPE): ConflictDetails}
-
-
-class Engineers(Viewers):
-    def needed(self, request: Request) -> Role:
-        return Role.ENGINEER
 
 
 class NewIssue(IssueEdit):

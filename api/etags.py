@@ -26,9 +26,10 @@ def tagged(request: Request, response: HttpResponse) -> HttpResponse:
     """An edit answers with the thing as it now is, so its tag serves for the next edit."""
     if response.status_code != 200:
         return response
-    if request.method == "GET" and _is_named(tag := _tag_of(response.content), request, "If-None-Match"):
+    tag = _tag_of(response.content)
+    if request.method == "GET" and _is_named(tag, request, "If-None-Match"):
         return HttpResponseNotModified(headers={"ETag": tag})
-    response["ETag"] = _tag_of(response.content)
+    response["ETag"] = tag
     return response
 
 

@@ -4,12 +4,11 @@ from django.urls import path
 from drf_spectacular.utils import extend_schema
 from pydantic import Field
 from rest_framework.decorators import api_view, permission_classes
-from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api import http, paging
-from api.access import Admins, Viewers, caller
+from api.access import Admins, ViewersReadAdminsWrite, caller
 from api.shapes import Page
 from kb import groups
 from kb.accounts.tokens import get_token
@@ -17,15 +16,10 @@ from kb.accounts.users import get_user
 from kb.commands.snapshots import set_group
 from kb.errors import Invalid
 from kb.groups import GroupRecord
-from kb.models import Role, Token, User
+from kb.models import Token, User
 from kb.queries.snapshots import get_snapshot
 from kb.records import SnapshotRecord
 from matcher.model import Model
-
-
-class ViewersReadAdminsWrite(Viewers):
-    def needed(self, request: Request) -> Role:
-        return Role.VIEWER if request.method in SAFE_METHODS else Role.ADMIN
 
 
 class GroupPage(Page[GroupRecord]):

@@ -22,7 +22,6 @@ from kb.erasure.records import FOLLOWER, ErasureRecord, get_retention, records_o
 from kb.models import ReportRow, Transfer
 from kb.search import index
 
-ACTOR = "precedent"
 PER_TICK = 50
 RETRY_SECONDS = 30
 
@@ -95,8 +94,8 @@ def _erase_by_age() -> bool:
         return False
     with log.writing():
         for snapshot in uploads.values_list("id", flat=True)[:PER_TICK]:
-            snapshots.erase_snapshot(snapshot, actor=ACTOR, by_age=True)
-        reports.erase_reports(imports.values_list("key", flat=True)[:PER_TICK], actor=ACTOR, by_age=True)
+            snapshots.erase_snapshot(snapshot, actor=log.SERVER, by_age=True)
+        reports.erase_reports(imports.values_list("key", flat=True)[:PER_TICK], actor=log.SERVER, by_age=True)
     return True
 
 

@@ -143,7 +143,7 @@ def store(
 
 def load_starter_pack() -> Imported:
     """Safe at every start: people's edits and imported packs lie over the starter pack's fields."""
-    return store(Batch({issue.key: issue for issue in starter_pack()}), actor="precedent", origin="starter")
+    return store(Batch({issue.key: issue for issue in starter_pack()}), actor=log.SERVER, origin="starter")
 
 
 def rederive(keys: Sequence[str] = (), *, actor: str) -> Rederived:

@@ -81,7 +81,7 @@ def _checked(given: Mapping[str, Any]) -> TrackerSettings:
             {name: value.strip() if isinstance(value, str) else value for name, value in given.items()}
         )
     except ValidationError as error:
-        raise Invalid(*(f"{fault['loc'][0]}: {fault['msg']}." for fault in error.errors())) from None
+        raise Invalid.of_fields(error) from None
     if settings.kind not in KINDS:
         raise Invalid(f"The kind must be one of {', '.join(KINDS)}.")
     try:

@@ -2,6 +2,8 @@
 
 from typing import Any, ClassVar
 
+from pydantic import ValidationError
+
 from matcher.model import Model
 
 
@@ -42,6 +44,10 @@ class Clashed(Conflict):
 
 class Invalid(Refused):
     status = 400
+
+    @classmethod
+    def of_fields(cls, error: ValidationError) -> "Invalid":
+        return cls(*(f"{fault['loc'][0]}: {fault['msg']}." for fault in error.errors()))
 
 
 class TooLarge(Refused):

@@ -13,6 +13,8 @@ from kb import events, projections
 from kb.errors import Conflict
 from kb.models import Event, Follower
 
+SERVER = "precedent"
+"""The actor of what the server does by itself."""
 ADVISORY_LOCK = int.from_bytes(b"precdent")
 TAKE_LOCK = "SELECT set_config('idle_in_transaction_session_timeout', %s, true), pg_advisory_xact_lock(%s)"
 

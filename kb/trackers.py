@@ -14,7 +14,6 @@ from kb.queries.trackers import TrackerSettings, get_tracker_row, seconds_held
 from kb.text import clean, clean_json
 
 MOST_LEFT_OUT = 100
-ACTOR = "precedent"
 _SOURCE = ("kind", "url", "query", "token_variable")
 
 
@@ -72,7 +71,7 @@ def queue_due() -> None:
     with log.writing():
         subjects = _unserved()
         Job.objects.filter(subject__in=subjects).delete()
-        jobs.enqueue(Job.Kind.SYNC, subjects, actor=ACTOR)
+        jobs.enqueue(Job.Kind.SYNC, subjects, actor=log.SERVER)
 
 
 def current(row: Tracker) -> Tracker | None:

@@ -139,9 +139,9 @@ class _Batch:
 def _queue_those_behind() -> None:
     with log.following(FOLLOWER) as unread:
         if unread.filter(type__in=SIGNATURE_CHANGES).exists():
-            rematches.queue_all(actor="precedent")
+            rematches.queue_all(actor=log.SERVER)
         elif analysed := [event.payload["snapshot"] for event in unread.filter(type=events.SnapshotAnalysed.__name__)]:
-            rematches.queue(rematches.behind().filter(id__in=analysed), actor="precedent")
+            rematches.queue(rematches.behind().filter(id__in=analysed), actor=log.SERVER)
 
 
 def _import_under_way() -> bool:

@@ -13,7 +13,6 @@ from kb.records import Revision
 from matcher.signatures import Example
 
 FOLLOWER = "review"
-ACTOR = "precedent"
 NEW_MATCHES = [
     kind.__name__ for kind in (events.SnapshotAnalysed, events.SnapshotsChecked, events.GroupSet, events.SnapshotErased)
 ]
@@ -42,12 +41,12 @@ def _demote_noise() -> None:
         clusters = noise.count_clusters()
         noisy = noise.noisy(clusters)
     for row in IssueRow.objects.filter(demotion__isnull=False).exclude(key__in=noisy).order_by("key"):
-        log.append(events.DemotionLifted(issue=row.key), actor=ACTOR)
+        log.append(events.DemotionLifted(issue=row.key), actor=log.SERVER)
     for row in IssueRow.objects.filter(demotion__isnull=True, key__in=noisy).order_by("key"):
         demoted = events.SignatureDemoted(
             issue=row.key, revision=row.revision, matched=noisy[row.key], clusters=clusters
         )
-        log.append(demoted, actor=ACTOR)
+        log.append(demoted, actor=log.SERVER)
 
 
 def _to_test(unread: QuerySet[Event]) -> list[IssueRow]:
@@ -79,6 +78,6 @@ def _flag_examples(issue: IssueRow, broken: dict[int, bool]) -> None:
     for row in visibility.feedback().filter(position__in=broken, issue=issue, issue__revision=issue.revision):
         if broken[row.position] and not row.is_broken:
             change = events.ExampleBroken(snapshot=row.snapshot_id, issue=issue.key, revision=issue.revision)
-            log.append(change, actor=ACTOR)
+            log.append(change, actor=log.SERVER)
         elif row.is_broken and not broken[row.position]:
-            log.append(events.ExampleMended(snapshot=row.snapshot_id, issue=issue.key), actor=ACTOR)
+            log.append(events.ExampleMended(snapshot=row.snapshot_id, issue=issue.key), actor=log.SERVER)

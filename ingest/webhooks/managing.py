@@ -41,5 +41,5 @@ def _checked(given: Mapping[str, Any]) -> tuple[WebhookSettings, str]:
     try:
         checked = NewWebhook.model_validate(given)
     except ValidationError as error:
-        raise Invalid(*(f"{fault['loc'][0]}: {fault['msg']}." for fault in error.errors())) from None
+        raise Invalid.of_fields(error) from None
     return WebhookSettings(**checked.model_dump(exclude={"url"})), checked.url

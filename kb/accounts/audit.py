@@ -6,7 +6,6 @@ from django.db import transaction
 
 COMMAND_LINE = "command line"
 PROVIDER = "single sign-on"
-SERVER = "precedent"
 
 logger = logging.getLogger("kb.audit")
 

@@ -3,13 +3,14 @@
 import re
 from itertools import chain, count
 
+from kb import log
 from kb.accounts import audit
 from kb.errors import Invalid
 from kb.models import User
 from kb.text import clean
 
 NAME = re.compile(r"\w[\w .@+-]{0,149}")
-RESERVED = (audit.COMMAND_LINE, audit.PROVIDER, audit.SERVER)
+RESERVED = (audit.COMMAND_LINE, audit.PROVIDER, log.SERVER)
 """The log records these as actors."""
 
 

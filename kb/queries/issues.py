@@ -62,11 +62,6 @@ def get_issues(keys: Iterable[str]) -> list[IssueRecord]:
     return [_record(rows[key]) for key in keys if key in rows]
 
 
-def list_issues(*, offset: int = 0, limit: int = 50) -> list[IssueRecord]:
-    """The most recently changed first."""
-    return [_record(row) for row in _standing().order_by("-position")[offset : offset + limit]]
-
-
 def count_issues() -> int:
     return _standing().count()
 

@@ -2,7 +2,8 @@ import pytest
 from django.core.files.base import ContentFile
 
 from ingest.imports import load_starter_pack
-from kb.queries.issues import get_issue, list_issues
+from kb.models import IssueRow
+from kb.queries.issues import get_issue, get_issues
 from tests.support import samples
 from tests.ui.reading import Page, text_of
 
@@ -60,7 +61,7 @@ def test_a_curated_fact_shows_the_sentence_of_a_report_that_agrees(engineer):
 @pytest.mark.one_database
 def test_saving_an_untouched_form_changes_nothing(engineer, form):
     load_starter_pack()
-    for issue in list_issues():
+    for issue in get_issues(IssueRow.objects.order_by("-position").values_list("key", flat=True)[:50]):
         url = f"/issues/{issue.key}/edit"
         assert "Nothing changed." in text_of(engineer.post(url, Page(engineer.get(url)).form, follow=True))
         assert get_issue(issue.key) == issue
