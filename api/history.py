@@ -18,9 +18,9 @@ from kb.history.lineup import Step, get_step, list_steps
 from kb.history.moments import moment_of
 from kb.history.news import NewlyMatched, list_newly_matched
 from kb.history.past import PastMatches, get_past
-from kb.history.spread import ClusterHit, Spread, get_spread, list_clusters_hit
+from kb.history.spread import ClusterHit, Spread, get_spread, list_clusters_hit, list_sightings
 from kb.history.unexplained import Unexplained, list_unexplained
-from kb.queries.snapshots import get_snapshot, list_sightings
+from kb.queries.snapshots import get_snapshot
 from kb.records import Sighting, SnapshotRecord
 from matcher.model import Model
 

@@ -10,7 +10,8 @@ from api.access import caller
 from ingest.imports import rederive
 from ingest.uploads import upload_reports
 from kb.commands.editing import edit_issue
-from kb.queries.issues import get_history, get_issues, get_reports, get_revisions, list_flagged
+from kb.history.issues import get_history, get_revisions
+from kb.queries.issues import get_issues, get_reports, list_flagged
 from kb.records import JobRecord, Rederived
 from kb.search import get_issue_or_risk
 

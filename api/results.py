@@ -13,7 +13,8 @@ from rest_framework.response import Response
 from api import http, paging, shapes, waiting
 from api.problems import Unfinished
 from kb.paging import of_items
-from kb.queries.snapshots import get_result, get_snapshot, is_rejected
+from kb.queries.results import get_result, is_rejected
+from kb.queries.snapshots import get_snapshot
 from kb.records import SnapshotRecord
 from matcher.results import Confidence, Level, Match, Problem, Result, State, VerdictStatus, rank
 

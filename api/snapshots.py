@@ -17,8 +17,9 @@ from api.results import UNFINISHED, settled
 from ingest.jobs import rematch as rematching
 from ingest.snapshots import sample
 from ingest.uploads import cancel_analysis, match_pasted, upload_snapshot
+from kb.queries.results import get_result
 from kb.queries.snapshot_filters import SnapshotFilters, Status
-from kb.queries.snapshots import get_result, list_snapshots
+from kb.queries.snapshots import list_snapshots
 from kb.records import SnapshotRecord
 from kb.rematches import RematchRecord, get_rematch
 from matcher.results import Result

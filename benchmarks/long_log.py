@@ -17,7 +17,8 @@ from uuid import UUID
 from benchmarks.history import made_up_result
 from benchmarks.tracker import Bug, Tracker
 from kb import content, events
-from kb.queries.snapshots import Checks, Upload
+from kb.checks import Checks
+from kb.queries.snapshots import Upload
 from matcher.holdings import Holdings
 from matcher.results import is_open
 from matcher.timeline import Timeline

@@ -23,7 +23,8 @@ from kb.errors import Conflict, Invalid, TooLarge
 from kb.issues import library
 from kb.models import Job
 from kb.queries.activity import get_job
-from kb.queries.snapshots import Upload, find_upload, get_snapshot, weighed
+from kb.queries.results import weighed
+from kb.queries.snapshots import Upload, find_upload, get_snapshot
 from kb.records import JobRecord, SnapshotRecord
 from kb.text import clean
 from matcher.redaction import redact

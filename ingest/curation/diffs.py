@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import Literal
 
 from ingest.curation.checking import yaml_of
+from kb.history.issues import get_revisions
 from kb.paging import Place, Slice, of_items
-from kb.queries.issues import get_revisions
 from matcher.model import Model
 
 CONTEXT = 3

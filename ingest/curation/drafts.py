@@ -10,7 +10,8 @@ from ingest.curation.evidence import LARGEST_FILE, documents_in, place_in
 from ingest.snapshots.kept import KeptCopy
 from ingest.snapshots.layout import Role, locate
 from kb.errors import Invalid, NotFound
-from kb.queries.snapshots import get_result, get_snapshot
+from kb.queries.results import get_result
+from kb.queries.snapshots import get_snapshot
 from kb.records import SnapshotRecord
 from kb.text import clean_json
 from matcher.documents import AlertFile, LogChunk, ObjectFile, Origin

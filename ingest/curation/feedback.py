@@ -9,10 +9,12 @@ from ingest.snapshots.errors import Unreadable
 from kb import visibility
 from kb.commands.feedback import record_feedback
 from kb.errors import Invalid, NotFound
+from kb.history.issues import get_revisions
 from kb.issues.examples import Reproduction, fault_of, reproductions
 from kb.models import SnapshotRow
-from kb.queries.issues import get_revisions, get_row
-from kb.queries.snapshots import get_result, get_snapshot
+from kb.queries.issues import get_row
+from kb.queries.results import get_result
+from kb.queries.snapshots import get_snapshot
 from kb.records import Revision
 from kb.text import clean
 from matcher.redaction import redact

@@ -5,10 +5,10 @@ from itertools import takewhile
 from django.db.models import QuerySet
 
 from kb import events, log, visibility
+from kb.history.issues import get_revisions
 from kb.issues import noise
 from kb.issues.examples import examples_of, fault_of
 from kb.models import Event, FeedbackRow, IssueRow
-from kb.queries.issues import get_revisions
 from kb.records import Revision
 from matcher.signatures import Example
 

@@ -10,10 +10,11 @@ from pydantic_core import to_json
 from kb import content, events, log
 from kb.commands.issues import revising
 from kb.errors import Conflict, Invalid, NotFound
+from kb.history.issues import get_revisions
 from kb.issues import examples
 from kb.issues.edits import IssueEdit, changes_to, curated, field_faults, key_fault
 from kb.issues.merging import own_changes
-from kb.queries.issues import get_issue, get_revisions, get_row
+from kb.queries.issues import get_issue, get_row
 from kb.records import IssueRecord
 from matcher.examples import faults_of
 from matcher.issues import Issue

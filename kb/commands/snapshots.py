@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from uuid import UUID
 
 from kb import cases, content, events, groups, idempotency, log, visibility
+from kb.checks import Checks
 from kb.issues.library import Signatures
 from kb.models import Content, Event, IssueRow, MatchRow, SnapshotRow
-from kb.queries.snapshots import Checks, Upload
+from kb.queries.snapshots import Upload
 from matcher.holdings import Holdings
 from matcher.problems.explanation import explains
-from matcher.results import Coverage, Match, Problem, Result, Snapshot, is_open
+from matcher.results import Match, Problem, Result, Snapshot, is_open
 from matcher.timeline import Timeline
 
 
@@ -115,7 +116,7 @@ def record_rematch(results: dict[UUID, Result], signatures: Signatures, *, actor
             standing[pk][key] = ref
         for pk in touched:
             old = Checks.model_validate(stored[checks_refs[pk]])
-            if (checks := _merged(old, Checks.of(results[pk]), signatures)) != old:
+            if (checks := old.revised(Checks.of(results[pk]), signatures.revisions)) != old:
                 ref = content.put(events.snapshot_stream(pk), checks)
                 change = events.SnapshotRematched(snapshot=pk, checked_through=signatures.through, checks_ref=ref)
                 log.append(change, actor=actor)
@@ -177,27 +178,3 @@ def _record_matches(
     for key in sorted(standing.keys() - findings.keys()):
         if key in signatures.revisions:
             log.append(events.MatchWithdrawn(snapshot=snapshot, issue=key), actor=actor)
-
-
-def _merged(old: Checks, new: Checks, signatures: Signatures) -> Checks:
-    """`checked` is left as it was: every new signature would change it, so it is worked out on reading."""
-    changed, was, now = signatures.revisions, old.signatures, new.signatures
-    errors = [error for error in was.errors if error.key not in changed] + now.errors
-
-    def renewed(before: list[str], after: list[str]) -> list[str]:
-        return sorted([key for key in before if key not in changed] + after)
-
-    collect = {
-        command: keys
-        for command in sorted(was.collect | now.collect)
-        if (keys := renewed(was.collect.get(command, []), now.collect.get(command, [])))
-    }
-    return Checks(
-        near_misses={key: miss for key, miss in old.near_misses.items() if key not in changed} | new.near_misses,
-        signatures=Coverage(
-            checked=was.checked,
-            not_checked=renewed(was.not_checked, now.not_checked),
-            collect=collect,
-            errors=sorted(errors, key=lambda error: error.key),
-        ),
-    )

@@ -7,9 +7,9 @@ from uuid import UUID
 from django.db.models import Q
 
 from kb import cases, content, events, log, visibility
+from kb.history.issues import summary_of
 from kb.models import Event
 from kb.paging import Place, Slice, of_items
-from kb.queries.issues import summary_of
 from matcher.model import Model
 
 UNSEEN = [kind.__name__ for kind in (events.SnapshotRematched, events.ExampleBroken, events.ExampleMended)]

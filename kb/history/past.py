@@ -7,7 +7,7 @@ from uuid import UUID
 from kb import cases, content, events, feeds, log, visibility
 from kb.history.past_issues import PastIssues, events_about
 from kb.models import Event
-from kb.queries.snapshots import weighed_by
+from kb.queries.results import weighed_by
 from matcher.feeds import FeedName, Feeds
 from matcher.model import Model
 from matcher.results import Advice, Feedback, Match, Result, Snapshot

@@ -1,6 +1,7 @@
-"""Where and when an issue has been seen. A rejected match is no sighting."""
+"""Where and when an issue has been seen. A rejected match is listed, but not counted."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 from uuid import UUID
@@ -9,11 +10,11 @@ from django.db.models import F, Max
 from django.db.models.functions import Coalesce
 
 from kb import visibility
-from kb.paging import Place, Slice, of_items
+from kb.paging import Place, Slice, of_items, of_rows
 from kb.queries import standing
 from kb.queries.issues import get_row
 from kb.queries.snapshots import get_snapshots
-from kb.records import SnapshotRecord
+from kb.records import Sighting, SnapshotRecord
 from matcher.model import Model
 from matcher.results import Confidence
 from matcher.versions import Version
@@ -109,6 +110,35 @@ def list_clusters_hit(key: str, *, after: Place | None = None, offset: int = 0, 
             has_later_snapshot=last_gather.get(cluster, hits[0].seen_at) > hits[0].seen_at,
         )
         for cluster, hits in page.items()
+    )
+
+
+def list_sightings(
+    key: str,
+    *,
+    confidence: Sequence[str] = (),
+    state: Sequence[str] = (),
+    after: Place | None = None,
+    offset: int = 0,
+    limit: int = 50,
+) -> Slice[Sighting]:
+    """The snapshots that an issue matches, the latest found first."""
+    matches = standing.matches().filter(issue=get_row(key)).annotate(shown=standing.confidence())
+    if confidence:
+        matches = matches.filter(shown__in=confidence)
+    found = of_rows(
+        matches.filter(state__in=state) if state else matches, "-position", after=after, offset=offset, limit=limit
+    )
+    records = get_snapshots(match.snapshot_id for match in found)
+    return found.holding(
+        Sighting(
+            snapshot=records[match.snapshot_id],
+            confidence=match.shown,
+            state=match.state,
+            decision=match.decision,
+            found_at=match.found_at,
+        )
+        for match in found
     )
 
 

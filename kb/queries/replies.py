@@ -8,7 +8,8 @@ from uuid import UUID
 from kb import feeds
 from kb.errors import Invalid
 from kb.queries.issues import get_issues
-from kb.queries.snapshots import get_result, get_snapshot
+from kb.queries.results import get_result
+from kb.queries.snapshots import get_snapshot
 from kb.text import clean
 from matcher.issues import IssueBrief
 from matcher.replies import Reply, reply_to

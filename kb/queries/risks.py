@@ -4,7 +4,7 @@ from uuid import UUID
 
 from kb import feeds
 from kb.errors import Conflict, Invalid
-from kb.queries.snapshots import get_result
+from kb.queries.results import get_result
 from kb.text import clean
 from matcher.feeds import UpdateRisks
 from matcher.guidance import guided, parse_target

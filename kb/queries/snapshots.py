@@ -1,26 +1,21 @@
-"""Snapshots and their matches."""
+"""Snapshots, with their status and counts."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self
+from collections.abc import Iterable
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Count, QuerySet
 
-from kb import cases, content, feeds, rematches, visibility
+from kb import cases, content, rematches, visibility
 from kb.errors import Conflict
-from kb.issues import library, noise
-from kb.models import IssueRow, Job, MatchRow, SnapshotRow
+from kb.issues import library
+from kb.models import Job, SnapshotRow
 from kb.paging import Place, Slice, of_rows
 from kb.queries import standing
-from kb.queries.issues import get_row
 from kb.queries.snapshot_filters import SnapshotFilters, filtered
-from kb.records import Sighting, SnapshotRecord
-from matcher.feeds import Feeds
-from matcher.guidance import guided
+from kb.records import SnapshotRecord
 from matcher.model import Model
-from matcher.results import Coverage, Feedback, Match, NearMiss, Result, Snapshot, rank
-from matcher.verdicts import advice, verdict
 
 ANALYSED = rematches.ANALYSED
 
@@ -30,19 +25,6 @@ class Upload(Model):
 
     name: str
     version: str | None = None
-
-
-class Checks(Model):
-    """The part of a result, besides its matches, that a rematch revises."""
-
-    near_misses: dict[str, dict[str, Any]]
-    """By key, each without its issue, whose text is not the snapshot's to keep."""
-    signatures: Coverage
-
-    @classmethod
-    def of(cls, result: Result) -> Self:
-        misses = {miss.issue.key: miss.model_dump(mode="json", exclude={"issue"}) for miss in result.near_misses}
-        return cls(near_misses=misses, signatures=result.signatures)
 
 
 def get_snapshot(snapshot: UUID) -> SnapshotRecord:
@@ -85,101 +67,6 @@ def get_analysed(snapshot: UUID) -> SnapshotRecord:
     if record.status not in ANALYSED:
         raise Conflict(f"The snapshot is still {record.status}, so nothing has been checked yet.")
     return record
-
-
-def get_result(snapshot: UUID) -> Result:
-    """All that was found, with each issue, verdict, demotion and piece of feedback as it stands now.
-
-    Raises Conflict as `get_analysed` does.
-    """
-    record = get_analysed(snapshot)
-    row = visibility.snapshot(snapshot)
-    found = list(visibility.matches().filter(snapshot=row, issue__merged_into="").select_related("issue"))
-    stored = content.get_many([row.problems_ref, row.checks_ref, *(match.finding_ref for match in found)])
-    facts = Snapshot(**{name: getattr(record, name) for name in Snapshot.model_fields})
-    checks = Checks.model_validate(stored[row.checks_ref])
-    missed = IssueRow.objects.filter(merged_into="").in_bulk(checks.near_misses)
-    feedback = _feedback_on(row)
-    result = Result(
-        snapshot=facts,
-        problems=stored[row.problems_ref],
-        matches=[_match(match, stored[match.finding_ref], facts, feedback.get(match.issue_id)) for match in found],
-        near_misses=[
-            NearMiss(issue=missed[key].issue().brief(), **miss)
-            for key, miss in checks.near_misses.items()
-            if key in missed
-        ],
-        signatures=_coverage(row, checks.signatures),
-    )
-    return weighed(result)
-
-
-def _coverage(row: SnapshotRow, stored: Coverage) -> Coverage:
-    if row.signature_count is None:
-        return stored
-    unchecked = {*stored.not_checked, *(error.key for error in stored.errors)}
-    return stored.model_copy(update={"checked": row.signature_count - len(unchecked)})
-
-
-def weighed(result: Result) -> Result:
-    """A scan's result in the light of what this site has learnt: its demotions, feedback and feeds."""
-    return weighed_by(result, noise.demotions(match.issue.key for match in result.matches), feeds.current())
-
-
-def weighed_by(result: Result, demotions: Mapping[str, str], known: Feeds) -> Result:
-    matches = [noise.demote(match, demotions.get(match.issue.key)) for match in result.matches]
-    upheld = sorted((match for match in matches if not is_rejected(match)), key=rank)
-    rejected = sorted(filter(is_rejected, matches), key=rank)
-    changes = {"matches": upheld + rejected, "advice": advice(upheld, result.snapshot)}
-    return guided(result.model_copy(update=changes), known)
-
-
-def is_rejected(match: Match) -> bool:
-    return match.feedback is not None and match.feedback.decision == "rejected"
-
-
-def list_sightings(
-    key: str,
-    *,
-    confidence: Sequence[str] = (),
-    state: Sequence[str] = (),
-    after: Place | None = None,
-    offset: int = 0,
-    limit: int = 50,
-) -> Slice[Sighting]:
-    """The snapshots that an issue matches, the latest found first."""
-    matches = standing.matches().filter(issue=get_row(key)).annotate(shown=standing.confidence())
-    if confidence:
-        matches = matches.filter(shown__in=confidence)
-    found = of_rows(
-        matches.filter(state__in=state) if state else matches, "-position", after=after, offset=offset, limit=limit
-    )
-    records = get_snapshots(match.snapshot_id for match in found)
-    return found.holding(
-        Sighting(
-            snapshot=records[match.snapshot_id],
-            confidence=match.shown,
-            state=match.state,
-            decision=match.decision,
-            found_at=match.found_at,
-        )
-        for match in found
-    )
-
-
-def _feedback_on(snapshot: SnapshotRow) -> dict[str, Feedback]:
-    rows = list(visibility.feedback().filter(snapshot=snapshot))
-    reasons = content.get_many(row.reason_ref for row in rows)
-    return {
-        row.issue_id: Feedback(decision=row.decision, reason=reasons[row.reason_ref], actor=row.actor, at=row.at)
-        for row in rows
-        if row.issue_id
-    }
-
-
-def _match(row: MatchRow, finding: dict[str, Any], snapshot: Snapshot, feedback: Feedback | None) -> Match:
-    issue = row.issue.issue().brief()
-    return Match(issue=issue, verdict=verdict(issue, snapshot), feedback=feedback, **finding)
 
 
 def records_of(rows: QuerySet[SnapshotRow]) -> list[SnapshotRecord]:

@@ -11,7 +11,8 @@ from kb import content, events, log, visibility
 from kb.errors import NotFound
 from kb.models import Delivery, Event, Webhook
 from kb.queries.issues import find_row
-from kb.queries.snapshots import ANALYSED, get_result, get_snapshot, is_rejected
+from kb.queries.results import get_result, is_rejected
+from kb.queries.snapshots import ANALYSED, get_snapshot
 from kb.records import SnapshotRecord
 from kb.webhooks.follower import as_reader
 from matcher.model import Model

@@ -5,7 +5,7 @@ from django.core.files.storage import default_storage
 from ingest.curation.backtest import backtest
 from kb.errors import Invalid
 from kb.models import SnapshotRow
-from kb.queries.snapshots import get_result
+from kb.queries.results import get_result
 from matcher.signatures import Signature
 from tests.support.samples import LEDGER, TURBINE, confirm, edit, gather, learn, log, pack, signature, upload
 

@@ -9,7 +9,7 @@ from kb.commands.editing import IssueEdit, edit_issue
 from kb.commands.families import merge_issues
 from kb.errors import Clashed
 from kb.queries.issues import get_issue
-from kb.queries.snapshots import get_result
+from kb.queries.results import get_result
 from tests.support.samples import LEDGER, TURBINE, edit, gather, learn, matched, pack, report, signature, upload
 
 JSON = "application/json"

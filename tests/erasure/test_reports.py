@@ -12,9 +12,11 @@ from kb.commands.editing import IssueEdit, edit_issue
 from kb.commands.families import merge_issues, split_issue
 from kb.erasure import reports
 from kb.errors import Clashed, Refused
+from kb.history.issues import get_history, get_revisions
 from kb.models import Event, MatchRow, ReportRow
-from kb.queries.issues import count_issues, get_history, get_issue, get_revisions
-from kb.queries.snapshots import get_result, get_snapshot
+from kb.queries.issues import count_issues, get_issue
+from kb.queries.results import get_result
+from kb.queries.snapshots import get_snapshot
 from kb.search import index
 from precedent.cli import main
 from tests.erasure import traces

@@ -10,7 +10,7 @@ from kb import replay
 from kb.commands.families import merge_issues
 from kb.history import news
 from kb.history.spread import WeekCount
-from kb.queries.snapshots import get_result
+from kb.queries.results import get_result
 from tests.history.gathers import gather
 from tests.support.samples import LEDGER, TURBINE, confirm, edit, learn, pack, reject, signature, upload
 from tests.ui.reading import Page, text_of

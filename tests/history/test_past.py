@@ -14,7 +14,7 @@ from kb.history.moments import moment_of
 from kb.history.past import get_past
 from kb.models import Event
 from kb.queries.issues import get_issue
-from kb.queries.snapshots import get_result
+from kb.queries.results import get_result
 from tests.feeds.checkouts import graph_data
 from tests.snapshots.gathers import tar
 from tests.support import kin

@@ -11,7 +11,8 @@ from ingest.uploads import cancel_analysis
 from kb import jobs, log, replay
 from kb.errors import Conflict, Invalid, TooLarge
 from kb.models import Event, Job, SnapshotRow
-from kb.queries.snapshots import get_result, get_snapshot
+from kb.queries.results import get_result
+from kb.queries.snapshots import get_snapshot
 from tests.support.samples import LEDGER, TURBINE, edit, learn, matched, pack, upload
 from tests.support.samples import log as log_file
 

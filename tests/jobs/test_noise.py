@@ -3,10 +3,13 @@ import pytest
 from ingest.jobs import review
 from ingest.uploads import match_pasted
 from kb import log, replay
+from kb.history.issues import get_history
+from kb.history.spread import list_sightings
 from kb.issues import noise
 from kb.queries.feedback import get_record
-from kb.queries.issues import get_history, get_issue, list_flagged
-from kb.queries.snapshots import get_result, get_snapshot, list_sightings
+from kb.queries.issues import get_issue, list_flagged
+from kb.queries.results import get_result
+from kb.queries.snapshots import get_snapshot
 from tests.support import samples
 from tests.support.samples import LEDGER, confirm, edit, gather, learn, pack, report, upload
 

@@ -11,9 +11,11 @@ from ingest.snapshots import analyse
 from ingest.snapshots.isolation import Analyst
 from kb import jobs, log, rematches, replay
 from kb.errors import Conflict
+from kb.history.spread import list_sightings
 from kb.issues import library
 from kb.models import Content, Event, SnapshotRow
-from kb.queries.snapshots import get_result, get_snapshot, list_sightings
+from kb.queries.results import get_result
+from kb.queries.snapshots import get_snapshot
 from kb.rematches import get_rematch
 from matcher.feeds import Feeds
 from matcher.guidance import guided

@@ -4,7 +4,8 @@ from kb import log
 from kb.commands.editing import IssueEdit, edit_issue
 from kb.commands.families import merge_issues
 from kb.errors import Conflict, Invalid
-from kb.queries.issues import get_history, get_issue, get_revisions
+from kb.history.issues import get_history, get_revisions
+from kb.queries.issues import get_issue
 from tests.support.samples import LEDGER, TURBINE, edit, learn, pack, report, signature
 
 pytestmark = pytest.mark.usefixtures("kb")

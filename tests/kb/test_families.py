@@ -14,13 +14,14 @@ from kb import log, replay
 from kb.commands import families
 from kb.commands.families import merge_issues, split_issue
 from kb.errors import Conflict, Invalid, NotFound
+from kb.history.issues import get_history, get_revisions
 from kb.issues import noise
 from kb.models import IssueRow
 from kb.queries.families import get_family
 from kb.queries.feedback import get_record
-from kb.queries.issues import count_issues, count_outdated, get_history, get_issue, get_revisions
+from kb.queries.issues import count_issues, count_outdated, get_issue
 from kb.queries.repeats import find_repeats
-from kb.queries.snapshots import get_result
+from kb.queries.results import get_result
 from kb.search import search_issues
 from matcher import derive
 from matcher.families import MOST_MEMBERS

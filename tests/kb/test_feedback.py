@@ -6,10 +6,12 @@ from django.core.files.storage import default_storage
 from kb import events, log, replay
 from kb.commands.feedback import withdraw_feedback
 from kb.errors import Invalid, NotFound
+from kb.history.spread import list_sightings
 from kb.models import Content, SnapshotRow
 from kb.queries.feedback import get_feedback, get_record
 from kb.queries.issues import get_issue, list_flagged
-from kb.queries.snapshots import get_result, get_snapshot, list_sightings
+from kb.queries.results import get_result
+from kb.queries.snapshots import get_snapshot
 from matcher.results import Advice
 from matcher.scrubbing import redacted
 from tests.support import samples

@@ -4,7 +4,8 @@ from ingest import imports
 from ingest.packs import starter_pack
 from kb import log, replay
 from kb.errors import Invalid
-from kb.queries.issues import count_issues, get_history, get_issue, get_reports, get_revisions
+from kb.history.issues import get_history, get_revisions
+from kb.queries.issues import count_issues, get_issue, get_reports
 from tests.support.samples import LEDGER, TURBINE, edit, learn, matched, pack, report, signature, upload
 from tests.support.samples import log as log_file
 

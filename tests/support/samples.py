@@ -9,7 +9,7 @@ from ingest.curation.feedback import give_feedback
 from ingest.uploads import upload_reports, upload_snapshot
 from kb.commands.editing import IssueEdit, edit_issue
 from kb.queries.issues import get_issue
-from kb.queries.snapshots import get_result
+from kb.queries.results import get_result
 from tests.snapshots.gathers import tar
 
 LEDGER = "quorum ledger checksum diverged from the sealed manifest"

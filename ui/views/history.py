@@ -11,13 +11,15 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from kb.commands.snapshots import set_case
 from kb.errors import Invalid
 from kb.history.changes import list_changes
+from kb.history.issues import get_history
 from kb.history.lineup import count_of, list_steps
 from kb.history.moments import moment_of
 from kb.history.past import get_past
 from kb.history.spread import list_clusters_hit
 from kb.models import Role
-from kb.queries.issues import get_history, get_issue
-from kb.queries.snapshots import ANALYSED, get_result, get_snapshot
+from kb.queries.issues import get_issue
+from kb.queries.results import get_result
+from kb.queries.snapshots import ANALYSED, get_snapshot
 from kb.text import clean
 from ui.http import go_to, page, typed, user_of
 from ui.paging import page_of

@@ -6,11 +6,12 @@ from django.urls import path
 
 from ingest.curation.checking import yaml_of
 from kb.erasure.records import erased_reports_of
+from kb.history.issues import get_history
+from kb.history.spread import list_sightings
 from kb.models import Role
 from kb.queries.families import get_family
 from kb.queries.feedback import get_record
-from kb.queries.issues import get_history, get_reports, list_flagged
-from kb.queries.snapshots import list_sightings
+from kb.queries.issues import get_reports, list_flagged
 from kb.records import IssueRecord, ReportRecord
 from kb.search import get_issue_or_risk
 from ui.http import page

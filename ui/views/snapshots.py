@@ -13,7 +13,8 @@ from ingest.snapshots import sample
 from ingest.uploads import CANCELLED, cancel_analysis, match_pasted, upload_snapshot
 from kb.errors import Invalid
 from kb.models import Role
-from kb.queries.snapshots import ANALYSED, count_snapshots, get_result, get_snapshot, list_snapshots
+from kb.queries.results import get_result
+from kb.queries.snapshots import ANALYSED, count_snapshots, get_snapshot, list_snapshots
 from kb.rematches import get_rematch
 from kb.text import clean
 from ui.findings import findings_of
