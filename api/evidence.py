@@ -12,7 +12,7 @@ from api import http, paging
 from api.shapes import Page
 from ingest.browsing import objects, paths, search, stored, viewer
 from ingest.browsing.needle import Needle
-from ingest.snapshots.text import LONGEST_LINE
+from ingest.unpacking.text import LONGEST_LINE
 from kb import visibility
 
 

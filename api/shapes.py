@@ -9,7 +9,8 @@ from kb.commands.editing import IssueEdit
 from kb.feeds import FeedChange, RiskRecord
 from kb.records import EventRecord, HistoryEntry, IssueRecord, JobRecord, ReportRecord, Revision, SnapshotRecord
 from matcher.model import Model
-from matcher.results import Decision, Examined, Gap, Match, Problem
+from matcher.results import Decision, Match, Problem
+from matcher.snapshots import Examined, Gap
 
 Item = TypeVar("Item")
 

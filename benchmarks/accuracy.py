@@ -12,12 +12,12 @@ from typing import Any
 
 from benchmarks.baseline import distinct_lines
 from ingest.reports import read_reports
-from ingest.snapshots import analyse
-from matcher.baseline import Baseline, Phrase, phrases_in
+from ingest.snapshots.analysis import analyse
 from matcher.derive import derive
 from matcher.issues import Issue
 from matcher.library import Library
 from matcher.results import Match
+from matcher.text.baseline import Baseline, Phrase, phrases_in
 
 PUBLIC = Path(__file__).parents[1] / "tests/accuracy"
 Case = dict[str, Any]

@@ -4,14 +4,14 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from ingest.snapshots.documents import documents
-from ingest.snapshots.errors import Losses
-from ingest.snapshots.limits import DEFAULT_LIMITS, Budget
-from ingest.snapshots.stream import Stream
+from ingest.snapshots.parsing import documents
 from ingest.snapshots.upload import Upload
-from matcher.baseline import Baseline, phrases_in
+from ingest.unpacking.errors import Losses
+from ingest.unpacking.limits import DEFAULT_LIMITS, Budget
+from ingest.unpacking.stream import Stream
 from matcher.documents import LogChunk, ObjectFile
 from matcher.objects import statements_of
+from matcher.text.baseline import Baseline, phrases_in
 from matcher.text.shapes import shapes_of
 
 SHIPPED = Path(__file__).parents[1] / "matcher/data/baseline.bin"

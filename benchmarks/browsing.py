@@ -17,7 +17,7 @@ from benchmarks import inputs, peers
 from ingest.browsing.needle import Needle
 from ingest.browsing.search import search
 from ingest.browsing.viewer import window
-from ingest.snapshots.kept import KeptCopy, KeptWriter
+from ingest.snapshots.stored.kept import KeptCopy, KeptWriter
 
 ROUNDS = 3
 LOG = "large.log"

@@ -12,11 +12,11 @@ from pathlib import Path
 
 from ingest.packs import starter_pack
 from ingest.snapshots.analysis import analyse, tune_collector
-from ingest.snapshots.documents import documents
-from ingest.snapshots.errors import Losses
-from ingest.snapshots.limits import DEFAULT_LIMITS, Budget
-from ingest.snapshots.stream import Stream
+from ingest.snapshots.parsing import documents
 from ingest.snapshots.upload import Upload
+from ingest.unpacking.errors import Losses
+from ingest.unpacking.limits import DEFAULT_LIMITS, Budget
+from ingest.unpacking.stream import Stream
 from matcher.library import Library
 from matcher.results import Result
 from matcher.scan import Scan

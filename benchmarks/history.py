@@ -14,10 +14,11 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from uuid import UUID, uuid4
 
-from matcher.holdings import Holdings
+from matcher.comparison.holdings import Holdings
 from matcher.issues import Issue
-from matcher.results import Evidence, Match, Problem, Result, Snapshot, Verdict
+from matcher.results import Evidence, Match, Problem, Result, Verdict
 from matcher.scan.sightings import Place
+from matcher.snapshots import Snapshot
 from matcher.timeline import Timeline
 from precedent.cli import database
 

@@ -15,7 +15,7 @@ from django.urls import URLResolver, get_resolver
 
 from benchmarks.long_log import KEPT
 from ingest.jobs import files
-from ingest.snapshots import analyse
+from ingest.snapshots.analysis import analyse
 from kb.accounts import create_user
 from kb.models import MatchRow, Role
 from matcher.library import Library

@@ -11,8 +11,8 @@ from typing import TypeVar
 from django.utils import timezone
 
 from ingest import knowledge
-from ingest.families import home_of
 from ingest.feeds import FeedReader
+from ingest.knowledge import home_of
 from ingest.packs import starter_pack
 from ingest.reports import Given, ReportError, to_issue
 from ingest.spool import Spool

@@ -1,12 +1,17 @@
 """Whatever teaches Precedent an issue: reports and packs, as files, folders or archives."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ingest.packs import PackError, is_pack, read_pack
-from ingest.reports import File, Given, ReportError, given_at, read_upload, reports_in
+from ingest.reports import File, Given, ReportError, given_at, read_upload, reports_in, to_issue
+from matcher.families import Member, gather
+from matcher.families.kinship import Tie
 from matcher.issues import Issue
+from matcher.library import Library
 from matcher.reports import Report
+from matcher.scan import match_text
 
 LARGEST_PACK = 256 << 20
 
@@ -24,6 +29,31 @@ def load(paths: Iterable[Path | str]) -> Iterator[Report | Issue]:
         if isinstance(entry, ReportError):
             raise entry
         yield entry
+
+
+def issues_of(entries: Iterable[Report | Issue]) -> list[Issue]:
+    """One for each family, as a knowledge base would make it. Of two entries of one sort and key, the later counts."""
+    members: dict[str, Member] = {}
+    nameless: list[Report] = []
+    for entry in entries:
+        member = members.get(entry.key, Member(entry.key))
+        if isinstance(entry, Issue):
+            members[entry.key] = replace(member, packs=[entry])
+        else:
+            members[entry.key] = replace(member, reported=to_issue(entry), has_id=entry.has_id)
+            nameless += [] if entry.has_id else [entry]
+    packed = [pack for member in members.values() for pack in member.packs]
+    if not (nameless and packed):
+        return gather(members.values())
+    curated = Library(packed)
+    homes = {report.key: home_of(report, curated) for report in nameless if not members[report.key].packs}
+    return gather(members.values(), [Tie("matches", key, home) for key, home in homes.items() if home])
+
+
+def home_of(report: Report, curated: Library) -> str | None:
+    """The key of the issue whose curated signature the report strongly matches."""
+    text = "\n".join([report.title, report.description, *(comment.text for comment in report.comments)])
+    return next((match.issue.key for match in match_text(curated, text).matches if match.confidence == "strong"), None)
 
 
 def _entries_in(file: File) -> Iterable[Report | Issue]:

@@ -8,8 +8,9 @@ from kb.feeds import FeedChange
 from matcher.issues import Issue
 from matcher.model import Model
 from matcher.reports import Report
-from matcher.results import Confidence, Decision, Feedback, Snapshot, State
+from matcher.results import Confidence, Decision, Feedback, State
 from matcher.signatures import Example, Signature
+from matcher.snapshots import Snapshot
 
 
 class Flag(Model):

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from matcher.documents import Alert, AlertFile, LogChunk, ObjectFile, Origin
 from matcher.issues import Issue
 from matcher.library import Library
-from matcher.results import Result, Snapshot
+from matcher.redaction.values import Curated, redacted, scrubbed
+from matcher.results import Result
 from matcher.scan import Scan
-from matcher.scrubbing import Curated, redacted, scrubbed
 from matcher.signatures import AllOf, AnyOf, Condition, Example, NoneOf, Signature
+from matcher.snapshots import Snapshot
 
 _WORDING = {"strong": "a strong match", "possible": "a possible match", "match": "a match", "none": "no match"}
 

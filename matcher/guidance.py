@@ -2,10 +2,10 @@
 
 from matcher.feeds import Feeds, Route, UpdateRisks
 from matcher.problems.explanation import explained
-from matcher.products import OPENSHIFT_MAJORS, product_of
 from matcher.results import Match, Problem, Result
 from matcher.risks import Graph
 from matcher.verdicts import advice
+from matcher.verdicts.products import OPENSHIFT_MAJORS, product_of
 from matcher.versions import Version
 
 

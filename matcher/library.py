@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from matcher.baseline import Baseline, shipped
 from matcher.issues import Issue, IssueBrief
 from matcher.patterns.base import Pattern, PatternError
 from matcher.patterns.exact import ExactPattern
@@ -27,6 +26,7 @@ from matcher.signatures import (
     Symptoms,
     Text,
 )
+from matcher.text.baseline import Baseline, shipped
 
 Leaf = Text | Regex | Symptom | Object | Relation
 

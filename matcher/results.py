@@ -6,84 +6,15 @@ from typing import Literal
 from matcher.feeds import Exposure, Runbook, UpdateRisks
 from matcher.issues import IssueBrief
 from matcher.model import Model
-from matcher.traits import Traits
+from matcher.snapshots import Snapshot
 
 Confidence = Literal["strong", "possible"]
 State = Literal["ongoing", "recovered", "unknown"]
 Level = Literal["broken", "unusual", "noise"]
+Standing = Literal["strong", "possible", "recovered", "rejected"]
 Outcome = Literal["met", "failed", "not_collected"]
 Decision = Literal["confirmed", "rejected"]
 VerdictStatus = Literal["fix_available", "fix_in_later_stream", "should_be_fixed", "no_fix", "unknown"]
-
-
-class Update(Model):
-    """One entry of the cluster's version history."""
-
-    version: str
-    state: str
-    """Completed or Partial."""
-    started_at: datetime | None = None
-    completed_at: datetime | None = None
-
-
-class Upgrade(Model):
-    """Where the cluster's updates stood at the gather."""
-
-    state: Literal["settled", "installing", "updating", "failing"]
-    """`failing` is an unfinished install or update that reports a failure."""
-    source: str | None = None
-    """The release that was last complete before the target. None for a cluster that was never updated."""
-    target: str
-    since: datetime | None = None
-    """When the install or update began or, once settled, ended."""
-    summary: str
-    """State and versions in words, such as `Updating from 4.14.1 to 4.14.2`."""
-
-
-class Gap(Model):
-    """A kind of data that a snapshot lacks."""
-
-    what: str
-    collect: str
-    """The command that collects it."""
-
-
-class Examined(Model):
-    """A kind of data that was checked for problems."""
-
-    what: str
-    """A noun that agrees with the count, such as `nodes`."""
-    count: int
-    looked_for: str
-    """Such as `not ready or under pressure`."""
-
-
-class Snapshot(Model):
-    kind: str
-    status: Literal["done", "partial", "failed"] = "done"
-    warnings: list[str] = []
-    error: str | None = None
-    """The cause, when the status is failed."""
-    version: str | None = None
-    """The cluster's version; in mid-upgrade, the target."""
-    history: list[Update] = []
-    """Newest first."""
-    upgrade: Upgrade | None = None
-    """None without a ClusterVersion."""
-    not_collected: list[Gap] = []
-    kubernetes_version: str | None = None
-    """The oldest kubelet's."""
-    operators: dict[str, str] = {}
-    """Add-on operators by name (the CSV's name less its version), with their versions."""
-    cluster_id: str | None = None
-    platform: str | None = None
-    network_type: str | None = None
-    traits: Traits = Traits()
-    checked: list[Examined] = []
-    """What was looked at for problems. A kind that is not here was not checked."""
-    gathered_at: datetime | None = None
-    files: int = 0
-    bytes: int = 0
 
 
 class Evidence(Model):
@@ -244,3 +175,10 @@ def is_open(problem: Problem) -> bool:
 def rank(match: Match) -> tuple[bool, bool, float, str]:
     """The sort key that puts the best match first and recovered trouble last."""
     return match.state == "recovered", match.confidence != "strong", -match.score, match.issue.key
+
+
+def standing_of(match: Match) -> Standing:
+    """It decides the match's place on a page and its wording in a reply."""
+    if match.feedback and match.feedback.decision == "rejected":
+        return "rejected"
+    return "recovered" if match.state == "recovered" else match.confidence

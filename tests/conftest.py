@@ -15,7 +15,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 from ingest.packs import starter_pack
-from ingest.snapshots import analyse
+from ingest.snapshots.analysis import analyse
 from matcher.library import Library
 from matcher.results import Result
 from precedent import environment

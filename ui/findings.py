@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from kb.queries.issues import count_issues
 from kb.queries.replies import unchecked_issues
 from matcher.replies.missing import commands_for
-from matcher.results import Check, Match, Problem, Result
-from matcher.standing import Standing, standing_of
+from matcher.results import Check, Match, Problem, Result, Standing, standing_of
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from itertools import islice
 import re2
 
 from kb.errors import Invalid
-from matcher.multiline import Span
 from matcher.redaction import MARK
+from matcher.redaction.multiline import Span
 
 MOST_MARKS = 50
 LONGEST_QUERY = 1000

@@ -9,8 +9,8 @@ from uuid import UUID
 from pydantic import Field
 
 from ingest.browsing import paths, stored
-from ingest.snapshots.catalogue import Entry
-from ingest.snapshots.errors import presentable
+from ingest.snapshots.stored.catalogue import Entry
+from ingest.unpacking.errors import presentable
 from matcher.model import Model
 
 LONGEST_FIELD = 300

@@ -6,7 +6,7 @@ from posixpath import commonpath
 
 from pydantic import Field
 
-from ingest.snapshots.kept import KeptCopy, KeptFile
+from ingest.snapshots.stored.kept import KeptCopy, KeptFile
 from kb.errors import Invalid, NotFound
 from matcher.model import Model
 from matcher.redaction import MARK, redact

@@ -10,12 +10,12 @@ from pydantic import Field
 from ingest.browsing import paths
 from ingest.browsing.needle import Needle
 from ingest.browsing.text import Text
-from ingest.snapshots.kept import KeptCopy, KeptFile
-from ingest.snapshots.text import LONGEST_LINE
+from ingest.snapshots.stored.kept import KeptCopy, KeptFile
+from ingest.unpacking.text import LONGEST_LINE
 from kb.errors import Invalid
 from kb.text import Range
 from matcher.model import Model
-from matcher.multiline import Span
+from matcher.redaction.multiline import Span
 
 SECONDS = 2.0
 CHUNK_BYTES = 1 << 18

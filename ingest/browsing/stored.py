@@ -6,8 +6,8 @@ from uuid import UUID
 
 from django.core.files.storage import default_storage
 
-from ingest.snapshots.errors import Unreadable, refusal
-from ingest.snapshots.kept import KeptCopy
+from ingest.snapshots.stored.kept import KeptCopy
+from ingest.unpacking.errors import Unreadable, refusal
 from kb import visibility
 from kb.errors import Conflict
 from kb.queries.snapshots import ANALYSED

@@ -4,12 +4,11 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from operator import itemgetter
 
-from ingest.snapshots.kept import KeptCopy, KeptFile
-from ingest.snapshots.limits import MIB
-from ingest.snapshots.text import LONGEST_LINE
-from matcher import multiline
-from matcher.multiline import Span
-from matcher.redaction import MARK, redact, without_secret_data
+from ingest.snapshots.stored.kept import KeptCopy, KeptFile
+from ingest.unpacking.limits import MIB
+from ingest.unpacking.text import LONGEST_LINE
+from matcher.redaction import MARK, multiline, redact, without_secret_data
+from matcher.redaction.multiline import Span
 
 STEP_BYTES = 1 << 14
 SLACK = 4096

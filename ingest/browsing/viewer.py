@@ -7,8 +7,8 @@ from pydantic import Field
 from ingest.browsing import paths
 from ingest.browsing.needle import Needle
 from ingest.browsing.text import Text
-from ingest.snapshots.kept import KeptCopy, KeptFile
-from ingest.snapshots.limits import MIB
+from ingest.snapshots.stored.kept import KeptCopy, KeptFile
+from ingest.unpacking.limits import MIB
 from kb.errors import NotFound
 from kb.text import clean
 from matcher.model import Model

@@ -7,8 +7,9 @@ from ingest.browsing import paths
 from ingest.browsing.stored import kept_name, opened
 from ingest.browsing.viewer import window
 from ingest.curation.evidence import LARGEST_FILE, documents_in, place_in
-from ingest.snapshots.kept import KeptCopy
-from ingest.snapshots.layout import Role, locate
+from ingest.snapshots.layout import locate
+from ingest.snapshots.layout.place import Role
+from ingest.snapshots.stored.kept import KeptCopy
 from kb.errors import Invalid, NotFound
 from kb.queries.results import get_result
 from kb.queries.snapshots import get_snapshot
@@ -21,9 +22,9 @@ from matcher.model import Model
 from matcher.objects import text_at
 from matcher.patterns.expressions import readable
 from matcher.redaction import excerpt
+from matcher.redaction.values import redacted
 from matcher.results import Evidence, Problem
 from matcher.scan.locate import Locator
-from matcher.scrubbing import redacted
 from matcher.signatures import Signature
 from matcher.versions import Version
 

@@ -4,18 +4,19 @@ import json
 from collections.abc import Callable, Iterator
 from typing import IO
 
-from ingest.snapshots.documents import documents
-from ingest.snapshots.errors import Losses, Unreadable, refusal
-from ingest.snapshots.kept import KeptCopy
-from ingest.snapshots.layout import Place, locate, unplaced
-from ingest.snapshots.limits import DEFAULT_LIMITS, MIB, in_units
-from ingest.snapshots.stream import Stream
+from ingest.snapshots.layout import locate, unplaced
+from ingest.snapshots.layout.place import Place
+from ingest.snapshots.parsing import documents
+from ingest.snapshots.stored.kept import KeptCopy
+from ingest.unpacking.errors import Losses, Unreadable, refusal
+from ingest.unpacking.limits import DEFAULT_LIMITS, MIB, in_units
+from ingest.unpacking.stream import Stream
 from kb.text import clean_json
 from matcher.documents import AlertFile, Document, Json, ObjectFile
 from matcher.objects import text_at
 from matcher.patterns.expressions import readable
+from matcher.redaction.values import redacted
 from matcher.results import Evidence
-from matcher.scrubbing import redacted
 from matcher.signatures import Example
 
 MOST_REPEATS = 100

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.core.files.storage import default_storage
 
 from ingest.curation.evidence import candidates
-from ingest.snapshots.errors import Unreadable
+from ingest.unpacking.errors import Unreadable
 from kb import visibility
 from kb.commands.feedback import record_feedback
 from kb.errors import Invalid, NotFound

@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ingest.snapshots import text
-from ingest.snapshots.containers import Unpacker, folder
-from ingest.snapshots.containers.member import Member, blocks_of
-from ingest.snapshots.errors import LimitExceeded, Losses, Unreadable
-from ingest.snapshots.limits import MIB, Budget, Limits
-from ingest.snapshots.stream import Stream
+from ingest.unpacking import Unpacker, folder, text
+from ingest.unpacking.errors import LimitExceeded, Losses, Unreadable
+from ingest.unpacking.limits import MIB, Budget, Limits
+from ingest.unpacking.member import Member, blocks_of
+from ingest.unpacking.stream import Stream
 
 FOLDERS = ("blocked-edges", "channels", "alerts")
 LARGEST_FILE = MIB

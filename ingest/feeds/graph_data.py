@@ -9,9 +9,9 @@ import re2
 from pydantic import ValidationError
 
 from ingest.feeds.files import Files
-from ingest.snapshots import syntax
 from ingest.snapshots.fields import dig, items, string
-from ingest.snapshots.limits import DEFAULT_LIMITS
+from ingest.snapshots.parsing import syntax
+from ingest.unpacking.limits import DEFAULT_LIMITS
 from matcher.feeds import Edges, MatchingRule, Risk
 from matcher.versions import Version
 

@@ -6,14 +6,14 @@ from uuid import UUID
 from ingest.jobs import analysts, files, leftovers
 from ingest.jobs.lease import JobFailed, Lease
 from ingest.snapshots.analysis import digest_of
-from ingest.snapshots.digest import Digest
-from ingest.snapshots.isolation import Analysis
+from ingest.snapshots.isolation.requests import Analysis
+from ingest.snapshots.stored.digest import Digest
 from kb import content, jobs, log, outages
 from kb.commands.snapshots import record_analysis, record_failure
 from kb.models import Job, SnapshotRow
 from kb.queries.snapshots import Upload
-from matcher.holdings import Holdings
-from matcher.results import Snapshot
+from matcher.comparison.holdings import Holdings
+from matcher.snapshots import Snapshot
 from matcher.timeline import Timeline
 
 DAMAGED = "The uploaded file is missing or damaged in the server's storage. Upload it again."

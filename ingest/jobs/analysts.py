@@ -13,7 +13,8 @@ from django.conf import settings
 from django.db import connection
 
 from ingest.jobs.lease import shutting_down
-from ingest.snapshots.isolation import Allowance, Analyst
+from ingest.snapshots.isolation import Analyst
+from ingest.snapshots.isolation.requests import Allowance
 from kb.issues import library
 
 SETTLING_SECONDS = 2

@@ -16,14 +16,15 @@ from django.utils import timezone
 from ingest.jobs import analysts, files
 from ingest.jobs.lease import Interrupted, Lease
 from ingest.snapshots.analysis import Progress
-from ingest.snapshots.isolation import Allowance, Rescans, Stored
+from ingest.snapshots.isolation.requests import Allowance, Rescans, Stored
 from kb import content, events, jobs, log, rematches
 from kb.commands.snapshots import record_rematch
 from kb.errors import Conflict, Unavailable
 from kb.issues import library
 from kb.models import SnapshotRow
 from kb.queries.snapshots import Upload
-from matcher.results import Result, Snapshot
+from matcher.results import Result
+from matcher.snapshots import Snapshot
 
 FOLLOWER = "rematch"
 SIGNATURE_CHANGES = [

@@ -15,7 +15,7 @@ from ingest.reports.file import File
 from ingest.reports.formats import FORMATS, json_answers
 from ingest.reports.restricted import read_marked
 from ingest.reports.upload import Given, Upload, given_at
-from ingest.snapshots.errors import Unreadable
+from ingest.unpacking.errors import Unreadable
 from matcher.issues import Issue
 from matcher.reports import Report
 

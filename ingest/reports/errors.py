@@ -1,4 +1,4 @@
-from ingest.snapshots.errors import presentable
+from ingest.unpacking.errors import presentable
 
 LONGEST_MESSAGE = 2000
 

@@ -7,8 +7,8 @@ from functools import cached_property, partial
 from ingest.reports.companions import Companions
 from ingest.reports.errors import not_a_report, refusal
 from ingest.reports.text import clean, decode, visible
-from ingest.snapshots.limits import KIB, MIB, in_units
-from ingest.snapshots.stream import Stream
+from ingest.unpacking.limits import KIB, MIB, in_units
+from ingest.unpacking.stream import Stream
 
 HEAD_BYTES = 256 * KIB
 PIECE_BYTES = 128 * KIB

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from matcher.families import FACTS, marked
+from matcher.families.pooling import Fact
 from matcher.issues import Issue
-from matcher.pooling import Fact
 from matcher.reports import Report
 from matcher.signatures import Signature, Symptoms
 

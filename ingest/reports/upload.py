@@ -9,14 +9,15 @@ from typing import IO, NamedTuple
 
 from ingest.reports.errors import ReportError, not_a_report, refusal
 from ingest.reports.file import PIECE_BYTES
-from ingest.snapshots.containers import ARCHIVES, HEAD_BYTES, Unpacker
-from ingest.snapshots.containers.compression import compression_of
-from ingest.snapshots.containers.folder import metered
-from ingest.snapshots.containers.member import Member, blocks_of
-from ingest.snapshots.errors import LimitExceeded, Losses, Unreadable, presentable
-from ingest.snapshots.layout import Role, locate
-from ingest.snapshots.limits import DEFAULT_LIMITS, Budget
-from ingest.snapshots.stream import Stream
+from ingest.snapshots.layout import locate
+from ingest.snapshots.layout.place import Role
+from ingest.unpacking import ARCHIVES, HEAD_BYTES, Unpacker
+from ingest.unpacking.compression import compression_of
+from ingest.unpacking.errors import LimitExceeded, Losses, Unreadable, presentable
+from ingest.unpacking.folder import metered
+from ingest.unpacking.limits import DEFAULT_LIMITS, Budget
+from ingest.unpacking.member import Member, blocks_of
+from ingest.unpacking.stream import Stream
 
 LONGEST_NAME = 1000
 _OFFICE_MEMBERS = ("[Content_Types].xml", "META-INF/manifest.xml")

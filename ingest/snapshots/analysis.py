@@ -9,19 +9,20 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from ingest.snapshots.aside import Aside, Consumer, SharedLogs
-from ingest.snapshots.digest import DigestWriter, said_in
-from ingest.snapshots.documents import documents
-from ingest.snapshots.errors import LimitExceeded, Losses
-from ingest.snapshots.kept import KeptWriter, is_kept_copy
-from ingest.snapshots.limits import DEFAULT_LIMITS, Budget, Limits
-from ingest.snapshots.stream import Stream, drain
+from ingest.snapshots.parsing import documents
+from ingest.snapshots.stored.digest import DigestWriter, said_in
+from ingest.snapshots.stored.kept import KeptWriter, is_kept_copy
 from ingest.snapshots.survey import Survey
 from ingest.snapshots.upload import Upload
+from ingest.unpacking.errors import LimitExceeded, Losses
+from ingest.unpacking.limits import DEFAULT_LIMITS, Budget, Limits
+from ingest.unpacking.stream import Stream, drain
 from matcher.library import Library
-from matcher.results import Result, Snapshot
+from matcher.results import Result
 from matcher.scan import Scan
 from matcher.scan.logs import LogScanner
 from matcher.scan.timeline import Chronicle
+from matcher.snapshots import Snapshot
 
 PROGRESS_SECONDS = 0.2
 SMALL_BYTES = 1 << 18

@@ -11,7 +11,7 @@ from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import Any, NoReturn, Protocol
 
-from ingest.snapshots.limits import MIB
+from ingest.unpacking.limits import MIB
 from matcher.documents import LogChunk
 from matcher.scan.logs import LogFindings
 

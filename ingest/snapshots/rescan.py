@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from ingest.snapshots import text
 from ingest.snapshots.analysis import Progress, analyse, failure
-from ingest.snapshots.digest import Digest, StaleDigest
-from ingest.snapshots.documents import documents
-from ingest.snapshots.errors import Losses, Unreadable, refusal
-from ingest.snapshots.kept import KeptCopy
-from ingest.snapshots.limits import DEFAULT_LIMITS, Limits
-from ingest.snapshots.place import Place
-from ingest.snapshots.stream import Stream
+from ingest.snapshots.layout.place import Place
+from ingest.snapshots.parsing import documents
+from ingest.snapshots.stored.digest import Digest, StaleDigest
+from ingest.snapshots.stored.kept import KeptCopy
+from ingest.unpacking import text
+from ingest.unpacking.errors import Losses, Unreadable, refusal
+from ingest.unpacking.limits import DEFAULT_LIMITS, Limits
+from ingest.unpacking.stream import Stream
 from matcher.library import Library
 from matcher.results import Result
 from matcher.scan import EXCERPT_BYTES, Scan

@@ -6,15 +6,15 @@ from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
-from ingest.snapshots import kept, repeats, text
-from ingest.snapshots.containers import Unpacker, folder
-from ingest.snapshots.containers.member import Member, blocks_of, tidy
-from ingest.snapshots.errors import JOIN, Losses, Unreadable, refusal
-from ingest.snapshots.kinds import installer
-from ingest.snapshots.layout import locate, unplaced
-from ingest.snapshots.limits import Budget
-from ingest.snapshots.place import Role, TextFile
-from ingest.snapshots.stream import Stream
+from ingest.snapshots.layout import locate, repeats, unplaced
+from ingest.snapshots.layout.kinds import installer
+from ingest.snapshots.layout.place import Role, TextFile
+from ingest.snapshots.stored import kept
+from ingest.unpacking import Unpacker, folder, text
+from ingest.unpacking.errors import JOIN, Losses, Unreadable, refusal
+from ingest.unpacking.limits import Budget
+from ingest.unpacking.member import Member, blocks_of, tidy
+from ingest.unpacking.stream import Stream
 
 NOT_A_SNAPSHOT = (
     "it is neither text nor an archive (tar, zip, gzip, xz, bzip2 or zstd); "

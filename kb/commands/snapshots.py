@@ -9,9 +9,10 @@ from kb.checks import Checks
 from kb.issues.library import Signatures
 from kb.models import Content, Event, IssueRow, MatchRow, SnapshotRow
 from kb.queries.snapshots import Upload
-from matcher.holdings import Holdings
+from matcher.comparison.holdings import Holdings
 from matcher.problems.explanation import explains
-from matcher.results import Match, Problem, Result, Snapshot, is_open
+from matcher.results import Match, Problem, Result, is_open
+from matcher.snapshots import Snapshot
 from matcher.timeline import Timeline
 
 

@@ -18,7 +18,7 @@ from kb.queries.snapshots import get_analysed, get_snapshots
 from kb.records import SnapshotRecord
 from kb.text import clean
 from matcher.comparison import Difference, Item, Observation, Trouble, difference, subject_of
-from matcher.holdings import Holdings
+from matcher.comparison.holdings import Holdings
 from matcher.model import Model
 from matcher.results import Coverage, Evidence, Problem, is_open
 from matcher.scan.errors.problems import MOST_OPEN

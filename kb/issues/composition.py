@@ -12,8 +12,8 @@ from django.db.models import Model, QuerySet
 from kb import content, rows
 from kb.models import IssueRow, ReportRow
 from matcher.families import ERASED, Member
+from matcher.families.kinship import in_order
 from matcher.issues import Issue
-from matcher.kinship import in_order
 
 Row = TypeVar("Row", bound=Model)
 KEYS_PER_QUERY = 500

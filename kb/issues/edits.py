@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from matcher.examples import storable
+from matcher.families.resemblance import ALIKE, overlap, words_of
 from matcher.issues import Fix, Issue, Workaround
 from matcher.model import Model
-from matcher.resemblance import ALIKE, overlap, words_of
 from matcher.signatures import Signature
 from matcher.versions import Version
 

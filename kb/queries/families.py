@@ -8,8 +8,8 @@ from kb.issues.composition import among, keys_of, members_of
 from kb.models import IssueRow, KinRow
 from kb.queries.issues import get_row
 from matcher.families import Member, combine
+from matcher.families.kinship import PARENTAGE, Tie, TieKind, in_order, originals_of
 from matcher.issues import Fix, Issue
-from matcher.kinship import PARENTAGE, Tie, TieKind, in_order, originals_of
 from matcher.model import Model
 
 Relation = Literal["head", "clone", "duplicate", "merged_by_hand", "same_signature", "linked"]

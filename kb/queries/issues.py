@@ -13,7 +13,7 @@ from kb.paging import Place, Slice, of_rows
 from kb.records import Flag, IssueRecord, ReportRecord
 from kb.text import clean
 from matcher import derive
-from matcher.kinship import KINSHIP
+from matcher.families.kinship import KINSHIP
 from matcher.reports import Report
 
 

@@ -10,9 +10,9 @@ from kb.queries.families import split_from
 from kb.queries.issues import get_reports, get_row
 from kb.search import search_issues
 from matcher.derive.passages import passages_of
+from matcher.families.resemblance import ALIKE, Outline, overlap
 from matcher.issues import Issue, IssueBrief
 from matcher.model import Model
-from matcher.resemblance import ALIKE, Outline, overlap
 from matcher.scan import match_text
 
 MOST = 5

@@ -14,7 +14,8 @@ from kb.text import clean
 from matcher.issues import IssueBrief
 from matcher.replies import Reply, reply_to
 from matcher.replies.blocks import Format
-from matcher.results import Result, Snapshot
+from matcher.results import Result
+from matcher.snapshots import Snapshot
 
 FORMATS = get_args(Format)
 MOST_UNCHECKED = 500

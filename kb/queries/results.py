@@ -11,7 +11,8 @@ from kb.models import IssueRow, MatchRow, SnapshotRow
 from kb.queries.snapshots import get_analysed
 from matcher.feeds import Feeds
 from matcher.guidance import guided
-from matcher.results import Coverage, Feedback, Match, NearMiss, Result, Snapshot, rank
+from matcher.results import Coverage, Feedback, Match, NearMiss, Result, rank
+from matcher.snapshots import Snapshot
 from matcher.verdicts import advice, verdict
 
 

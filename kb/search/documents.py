@@ -15,10 +15,10 @@ from kb.issues.composition import in_family_order
 from kb.models import IssueRow, ReportRow
 from kb.queries.issues import record_of
 from kb.search import fixes, keys, phrases, terms
+from matcher.families.kinship import KINSHIP
 from matcher.issues import Issue, IssueBrief
-from matcher.kinship import KINSHIP
-from matcher.products import product_of
 from matcher.redaction import redact
+from matcher.verdicts.products import product_of
 
 MAX_CHARACTERS = 200_000
 ANALYZERS = {"stemmed": terms.STEMMED, "plain": terms.PLAIN}

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from matcher.issues import Fix, IssueBrief
-from matcher.products import product_of
-from matcher.results import Snapshot, Verdict
+from matcher.results import Verdict
+from matcher.snapshots import Snapshot
 from matcher.verdicts import inherited_from, verdict
+from matcher.verdicts.products import product_of
 from matcher.versions import Version
 
 UNKNOWN_PRODUCT = "?"

@@ -16,7 +16,8 @@ from kb.queries.snapshots import ANALYSED, get_snapshot
 from kb.records import SnapshotRecord
 from kb.webhooks.follower import as_reader
 from matcher.model import Model
-from matcher.results import Gap, Match
+from matcher.results import Match
+from matcher.snapshots import Gap
 
 MOST_MATCHES = 20
 

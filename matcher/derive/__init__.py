@@ -1,6 +1,5 @@
 """Derives a signature from a report, and says why each line was chosen or passed over."""
 
-from matcher.baseline import Baseline, shipped
 from matcher.derive.candidates import GIVES_A_CAUSE, ONLY_FAILED, Candidate, candidates_of
 from matcher.derive.passages import Passage, passages_of
 from matcher.derive.quotes import quotes_in
@@ -8,6 +7,7 @@ from matcher.derive.symptoms import title_words
 from matcher.patterns.template import DISTINCTIVE
 from matcher.reports import Report
 from matcher.signatures import Derivation, Note, Signature, Symptom, Symptoms
+from matcher.text.baseline import Baseline, shipped
 from matcher.text.shapes import shapes_of
 
 VERSION = 1

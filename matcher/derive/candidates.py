@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from matcher.baseline import Baseline
 from matcher.derive.quotes import Quote
 from matcher.derive.symptoms import identity_of, trimmed
 from matcher.patterns.anchors import anchors_of
@@ -10,6 +9,7 @@ from matcher.patterns.likeness import LEAST_SHARED, compare
 from matcher.patterns.template import DISTINCTIVE, Template
 from matcher.signatures import Symptom
 from matcher.text import lexicon
+from matcher.text.baseline import Baseline
 from matcher.text.words import Word
 
 GIVES_A_CAUSE, ONLY_FAILED = 1.0, 0.6

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from matcher.baseline import shipped
 from matcher.derive.candidates import Candidate, candidates_of
 from matcher.derive.quotes import Quote
 from matcher.drafting.particulars import Particulars
@@ -11,6 +10,7 @@ from matcher.drafting.proposal import Proposal, proposing
 from matcher.patterns.template import DISTINCTIVE
 from matcher.signatures import Example, Symptoms, Text
 from matcher.text import lexicon
+from matcher.text.baseline import shipped
 from matcher.text.traces import Trace
 from matcher.text.words import masked
 from matcher.text.wrappers import Entry, peel

@@ -7,9 +7,9 @@ from matcher.documents import Document, LogChunk, Origin
 from matcher.examples import faults_of
 from matcher.issues import Issue
 from matcher.library import Library
-from matcher.results import Snapshot
 from matcher.scan import Scan
 from matcher.signatures import Condition, Example, Signature
+from matcher.snapshots import Snapshot
 
 
 @dataclass(frozen=True)

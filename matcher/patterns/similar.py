@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
-from matcher.baseline import Baseline
 from matcher.patterns.anchors import anchors_of, loose_anchors_of
 from matcher.patterns.base import LEAST_LETTERS, Pattern, PatternError, Words
 from matcher.patterns.gate import Gate
 from matcher.patterns.likeness import LEAST_SHARED, Likeness, compare
 from matcher.patterns.template import DISTINCTIVE, Template
 from matcher.signatures import Symptom
+from matcher.text.baseline import Baseline
 from matcher.text.shapes import letters_of, shapes_of
 from matcher.text.traces import Trace
 from matcher.text.words import Word, words_of

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import groupby, pairwise
 
-from matcher.baseline import Baseline
 from matcher.text import lexicon
+from matcher.text.baseline import Baseline
 from matcher.text.words import Word, words_of
 
 DISTINCTIVE = 2.3

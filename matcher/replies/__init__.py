@@ -12,8 +12,7 @@ from matcher.replies.bug import bug_report
 from matcher.replies.customer import letter
 from matcher.replies.missing import commands_for
 from matcher.replies.public import public, reply_standing, withheld
-from matcher.results import Problem, Result
-from matcher.standing import Standing
+from matcher.results import Problem, Result, Standing
 
 
 class IssueChoice(Model):

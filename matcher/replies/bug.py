@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from textwrap import shorten
 
-from matcher.products import KUBERNETES_MAJOR, OPENSHIFT_MAJORS
 from matcher.replies.blocks import Block, Heading, Paragraph, bullets, one_line
 from matcher.replies.wording import cause_quoted, checked, moment
-from matcher.results import Problem, Snapshot
+from matcher.results import Problem
+from matcher.snapshots import Snapshot
+from matcher.verdicts.products import KUBERNETES_MAJOR, OPENSHIFT_MAJORS
 from matcher.versions import Version
 
 LONGEST_CAUSE = 140

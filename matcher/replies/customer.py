@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from matcher.products import product_of
 from matcher.replies.blocks import Block, Code, Heading, Paragraph, bullets, prose
 from matcher.replies.wording import cause_quoted, checked, listed, moment, quoted
-from matcher.results import Match, Problem, Result, Snapshot
-from matcher.standing import standing_of
+from matcher.results import Match, Problem, Result, standing_of
+from matcher.snapshots import Snapshot
+from matcher.verdicts.products import product_of
 
 MOST_EVIDENCE = 2
 MOST_QUOTED = 3

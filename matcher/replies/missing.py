@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 
 from matcher.issues import IssueBrief
-from matcher.products import KUBERNETES_MAJOR, product_of
-from matcher.results import Result, Snapshot
+from matcher.results import Result
 from matcher.scan.collected import MUST_GATHER
+from matcher.snapshots import Snapshot
+from matcher.verdicts.products import KUBERNETES_MAJOR, product_of
 from matcher.versions import Version
 
 _IN_A_MUST_GATHER = re.compile(

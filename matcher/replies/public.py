@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterator
 
 from matcher.feeds import Feeds
 from matcher.guidance import guided
-from matcher.results import Match, Result
-from matcher.standing import Standing, standing_of
+from matcher.results import Match, Result, Standing, standing_of
 from matcher.verdicts import advice, verdict
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from matcher.replies.blocks import Block, Code, Paragraph, one_line
-from matcher.results import Evidence, Problem, Snapshot
+from matcher.results import Evidence, Problem
+from matcher.snapshots import Snapshot
 
 _IMAGE_FOLDER = re.compile(r".*sha256-[0-9a-f]{64}/")
 

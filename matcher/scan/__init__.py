@@ -6,7 +6,7 @@ from matcher.documents import Alert, AlertFile, Document, LogChunk, Origin
 from matcher.library import Library
 from matcher.problems.chains import with_errors
 from matcher.problems.finder import Finder
-from matcher.results import Result, Snapshot
+from matcher.results import Result
 from matcher.scan.collected import Collected
 from matcher.scan.conditions import Evaluator
 from matcher.scan.errors.healthy import shipped
@@ -19,6 +19,7 @@ from matcher.scan.outline import Outline, text_in
 from matcher.scan.overview import described
 from matcher.scan.result import result_of
 from matcher.scan.sightings import Place, Sighting
+from matcher.snapshots import Snapshot
 
 PASTED = "pasted text"
 

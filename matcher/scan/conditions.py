@@ -11,7 +11,7 @@ from matcher.library import Library
 from matcher.objects import Identity
 from matcher.patterns.base import PatternError
 from matcher.patterns.expressions import MissingFieldError, bind
-from matcher.results import Check, Snapshot
+from matcher.results import Check
 from matcher.scan import collected, findings, symptoms
 from matcher.scan.collected import Collected
 from matcher.scan.findings import Finding
@@ -19,6 +19,7 @@ from matcher.scan.objects import Seen
 from matcher.scan.sightings import Sighting
 from matcher.scan.state import LIVELINESS, States
 from matcher.signatures import AllOf, AnyOf, Condition, Firing, NoneOf, Object, Regex, Relation, Scoped, Symptoms, Text
+from matcher.snapshots import Snapshot
 
 MOST_COMBINATIONS = 20_000
 

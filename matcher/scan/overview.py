@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from matcher.objects import Identity
 from matcher.problems.kinds import KINDS, kind_of
-from matcher.results import Examined, Gap, Problem, Snapshot
+from matcher.results import Problem
 from matcher.scan.collected import MUST_GATHER, Collected, command_for_text
 from matcher.signatures import Scoped
+from matcher.snapshots import Examined, Gap, Snapshot
 
 MOST_NAMESPACES = 5
 _DUMP = "kubectl cluster-info dump --all-namespaces --output-directory=cluster-dump"

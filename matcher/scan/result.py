@@ -5,13 +5,14 @@ from collections.abc import Iterable
 
 from matcher.library import Library, Rule
 from matcher.patterns.base import PatternError
-from matcher.results import Coverage, Evidence, Match, NearMiss, Problem, Result, SignatureError, Snapshot, rank
+from matcher.redaction.values import scrubbed
+from matcher.results import Coverage, Evidence, Match, NearMiss, Problem, Result, SignatureError, rank
 from matcher.scan import findings
 from matcher.scan.conditions import Evaluator
 from matcher.scan.findings import Finding
 from matcher.scan.sightings import Sighting
 from matcher.scan.state import LIVELINESS
-from matcher.scrubbing import scrubbed
+from matcher.snapshots import Snapshot
 from matcher.verdicts import advice, verdict
 
 MOST_EVIDENCE = 5

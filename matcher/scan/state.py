@@ -5,9 +5,10 @@ from datetime import timedelta
 
 from matcher.objects import Identity, Subject
 from matcher.problems.trouble import lineage
-from matcher.results import Snapshot, State
+from matcher.results import State
 from matcher.scan.objects import Seen
 from matcher.scan.sightings import Sighting
+from matcher.snapshots import Snapshot
 from matcher.text.times import time_of
 
 QUIET = timedelta(minutes=15)

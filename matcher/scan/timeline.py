@@ -6,11 +6,12 @@ from datetime import datetime
 from matcher.documents import Document, Json, ObjectFile
 from matcher.objects import entries, field, statements_of, text_at
 from matcher.redaction import excerpt, redact
-from matcher.results import Level, Snapshot
+from matcher.results import Level
 from matcher.scan.errors.judged import Judged
 from matcher.scan.errors.marks import YEARS, Marks, coarser, rebinned
 from matcher.scan.errors.problems import listed
 from matcher.scan.locate import Locator
+from matcher.snapshots import Snapshot
 from matcher.text.times import time_of
 from matcher.timeline import Period, Point, Restart, Series, Timeline
 

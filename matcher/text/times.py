@@ -29,6 +29,15 @@ def time_of(text: object, gathered_at: datetime | None = None) -> datetime | Non
         return None
 
 
+def rfc3339(text: str) -> datetime | None:
+    """A field that holds a time and nothing else, in UTC."""
+    try:
+        time = datetime.fromisoformat(text)
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
 def _latest_before(found: re.Match[str], gathered_at: datetime) -> datetime:
     month = MONTHS.index(found["name"]) + 1 if found["name"] else int(found["month"])
     limit = gathered_at + timedelta(days=1)

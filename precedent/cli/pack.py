@@ -7,7 +7,7 @@ from typing import IO
 import click
 
 from ingest.packs import PackError, check_pack, pack_schema, write_pack
-from ingest.snapshots.errors import LONGEST_WARNING, presentable
+from ingest.unpacking.errors import LONGEST_WARNING, presentable
 
 FAULTY, UNREADABLE = 1, 2
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from ingest.snapshots.errors import presentable
+from ingest.unpacking.errors import presentable
 
 QUIET_SECONDS = 0.4
 """Work that is over by then shows no bar."""

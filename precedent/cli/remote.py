@@ -8,7 +8,7 @@ import click
 import httpx
 
 from ingest.outbound.limits import seconds_to_wait
-from ingest.snapshots.errors import presentable
+from ingest.unpacking.errors import presentable
 
 LONGEST_PAUSE = 30
 LONGEST_MESSAGE = 1000

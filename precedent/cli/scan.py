@@ -7,14 +7,14 @@ from pathlib import Path
 import click
 
 from ingest import knowledge
-from ingest.families import issues_of
 from ingest.feeds import load_feeds
+from ingest.knowledge import issues_of
 from ingest.packs import starter_pack
 from ingest.reports import ReportError
 from ingest.snapshots.analysis import analyse, tune_collector
-from ingest.snapshots.errors import LONGEST_WARNING, presentable
-from ingest.snapshots.isolation import MEMORY_BYTES, SECONDS
-from ingest.snapshots.limits import MIB, VARIABLE, Limits
+from ingest.snapshots.isolation.requests import MEMORY_BYTES, SECONDS
+from ingest.unpacking.errors import LONGEST_WARNING, presentable
+from ingest.unpacking.limits import MIB, VARIABLE, Limits
 from matcher.feeds import Feeds
 from matcher.guidance import guided, parse_target
 from matcher.issues import Issue

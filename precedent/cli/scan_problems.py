@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
-from matcher.results import Problem, Result, Snapshot
+from matcher.results import Problem, Result
+from matcher.snapshots import Snapshot
 from precedent.cli.scan_text import MOST_NAMES, counted, moment, quoted, rows, some, text
 
 MOST_IN_FULL = 10

@@ -6,7 +6,8 @@ from rich.console import Console, RenderableType
 from rich.filesize import decimal
 from rich.text import Text
 
-from matcher.results import Check, Coverage, Match, NearMiss, Result, Snapshot, Verdict
+from matcher.results import Check, Coverage, Match, NearMiss, Result, Verdict
+from matcher.snapshots import Snapshot
 from precedent.cli import scan_feeds, scan_problems
 from precedent.cli.scan_text import MOST_NAMES, counted, moment, quoted, rows, some, text
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ingest.snapshots.errors import LimitExceeded
-from ingest.snapshots.limits import in_units
+from ingest.unpacking.errors import LimitExceeded
+from ingest.unpacking.limits import in_units
 from precedent.cli.progress import Progress, progress_bar
 
 

@@ -9,7 +9,8 @@ import click
 import httpx
 from pydantic import ValidationError
 
-from matcher.results import Result, Snapshot
+from matcher.results import Result
+from matcher.snapshots import Snapshot
 from precedent.cli import CANCELLED, scan
 from precedent.cli.progress import progress_bar
 from precedent.cli.remote import Remote, ServerError

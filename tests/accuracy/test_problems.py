@@ -3,7 +3,7 @@
 import tarfile
 from pathlib import Path
 
-from ingest.snapshots import analyse
+from ingest.snapshots.analysis import analyse
 from matcher.library import Library
 
 

@@ -9,8 +9,8 @@ from textwrap import indent
 
 import yaml
 
-from ingest.snapshots.kept import KeptCopy, KeptWriter
-from ingest.snapshots.stream import drain
+from ingest.snapshots.stored.kept import KeptCopy, KeptWriter
+from ingest.unpacking.stream import drain
 
 WORD = "plumwood"
 """Nothing about it says that it is a secret, so only its place can."""

@@ -8,7 +8,7 @@ import yaml
 from django.core.files import File
 from django.core.files.storage import Storage, default_storage
 
-from ingest.snapshots.catalogue import status_of
+from ingest.snapshots.stored.catalogue import status_of
 from kb.models import SnapshotRow
 from tests.browsing.copies import SECRET, WORD
 from tests.snapshots.captures import CAPTURES, ISSUES

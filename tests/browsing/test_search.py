@@ -8,7 +8,7 @@ from ingest.browsing import search as searching
 from ingest.browsing import text
 from ingest.browsing.needle import Needle
 from ingest.browsing.search import search
-from ingest.snapshots import kept
+from ingest.snapshots.stored import kept
 from kb.errors import Invalid
 from tests.browsing.copies import BODY, CONFIDENTIAL, WORD, copy_of
 

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 
 from ingest.browsing import paths, viewer
 from ingest.browsing.viewer import window
-from ingest.snapshots import kept
-from ingest.snapshots.kept import KeptCopy
-from ingest.snapshots.limits import MIB
+from ingest.snapshots.stored import kept
+from ingest.snapshots.stored.kept import KeptCopy
+from ingest.unpacking.limits import MIB
 from kb.errors import NotFound
 from matcher.redaction import redact
 from tests.browsing.copies import BODY, CONFIDENTIAL, CONFIG_MAP, KEY, SECRET, WORD, copy_of, stored

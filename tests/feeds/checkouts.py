@@ -3,7 +3,7 @@
 import yaml
 
 from ingest.feeds import FeedReader
-from matcher.results import Snapshot, Update
+from matcher.snapshots import Snapshot, Update
 from tests.snapshots.gathers import tar
 
 ON_AWS = 'group(cluster_infrastructure_provider{type="AWS"}) or 0 * group(cluster_infrastructure_provider)'

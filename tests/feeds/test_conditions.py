@@ -6,12 +6,12 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ingest.snapshots import analyse
-from matcher.exposure import answer
+from ingest.snapshots.analysis import analyse
 from matcher.feeds import MatchingRule
 from matcher.library import Library
 from matcher.risks import Graph
-from matcher.traits import NodeTraits, Traits
+from matcher.risks.exposure import answer
+from matcher.snapshots import NodeTraits, Traits
 from matcher.versions import Version
 from tests.feeds.checkouts import ON_AWS, cluster, written
 

@@ -11,7 +11,7 @@ from django.core.files.base import ContentFile
 from ingest import imports, uploads
 from ingest.jobs.lease import Lease
 from ingest.reports import Given, ReportError, given_at, read_upload, reports_in
-from ingest.snapshots.limits import Limits
+from ingest.unpacking.limits import Limits
 from kb.queries.activity import get_job
 from kb.queries.issues import get_issue
 from kb.records import JobRecord

@@ -1,7 +1,7 @@
 import pytest
 
 from matcher.comparison import Item, Observation, Trouble, difference, subject_of
-from matcher.holdings import Holdings
+from matcher.comparison.holdings import Holdings
 from matcher.results import Evidence
 from matcher.scan.sightings import Place
 

@@ -7,7 +7,7 @@ import pytest
 from django.core.files.storage import default_storage
 
 from ingest.jobs import lease, rematch, runner
-from ingest.snapshots import analyse
+from ingest.snapshots.analysis import analyse
 from ingest.snapshots.isolation import Analyst
 from kb import jobs, log, rematches, replay
 from kb.errors import Conflict

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ingest import imports
-from ingest.families import issues_of
+from ingest.knowledge import issues_of
 from kb import log, replay
 from kb.commands import families
 from kb.commands.families import merge_issues, split_issue

@@ -12,8 +12,8 @@ from kb.queries.feedback import get_feedback, get_record
 from kb.queries.issues import get_issue, list_flagged
 from kb.queries.results import get_result
 from kb.queries.snapshots import get_snapshot
+from matcher.redaction.values import redacted
 from matcher.results import Advice
-from matcher.scrubbing import redacted
 from tests.support import samples
 from tests.support.samples import LEDGER, TURBINE, confirm, edit, gather, learn, matched, pack, reject, report, upload
 

@@ -6,7 +6,7 @@ from kb.search import get_choices, search
 from kb.search.filters import MOST_APART
 from kb.search.results import Filters
 from matcher.issues import Fix, Issue, Workaround
-from matcher.results import Snapshot
+from matcher.snapshots import Snapshot
 from matcher.verdicts import verdict
 from tests.support.samples import edit
 

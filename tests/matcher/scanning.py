@@ -9,9 +9,9 @@ from matcher.documents import LogChunk, ObjectFile, Origin
 from matcher.issues import Issue
 from matcher.library import Library
 from matcher.reports import Comment, Report
-from matcher.results import Snapshot
 from matcher.scan import Scan, match_text
 from matcher.signatures import Signature
+from matcher.snapshots import Snapshot
 
 GATHERED = datetime(2024, 3, 1, 12, 0, tzinfo=UTC)
 

@@ -2,9 +2,10 @@ from matcher.documents import LogChunk, Origin
 from matcher.feeds import Feeds
 from matcher.guidance import guided
 from matcher.library import Library
-from matcher.results import Feedback, Snapshot
+from matcher.results import Feedback
 from matcher.scan import Scan
 from matcher.scan.logs import LogScanner
+from matcher.snapshots import Snapshot
 from tests.matcher.scanning import GATHERED, ago, log, obj, objects
 from tests.matcher.troubled import (
     MASTER,

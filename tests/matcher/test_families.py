@@ -1,11 +1,11 @@
 import pytest
 
-from ingest.families import issues_of
+from ingest.knowledge import issues_of
 from ingest.reports import to_issue
 from matcher.examples import faults_of
+from matcher.families.pooling import any_of
 from matcher.issues import Fix, Issue
 from matcher.library import Library
-from matcher.pooling import any_of
 from matcher.scan import match_text
 from matcher.signatures import Signature
 from tests.support.kin import GLACIER, bug, key, reports, workaround

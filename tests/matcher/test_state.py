@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from matcher.documents import LogChunk, Origin
-from matcher.results import Update
+from matcher.snapshots import Update
 from tests.matcher.scanning import GATHERED, ago, log, obj, objects, pod, scan
 
 QUOTA = {"text": "ledger quota is spent"}

@@ -1,7 +1,8 @@
 import pytest
 
 from matcher.issues import Fix, IssueBrief
-from matcher.results import Match, Snapshot, Update
+from matcher.results import Match
+from matcher.snapshots import Snapshot, Update
 from matcher.verdicts import advice, verdict
 from matcher.versions import Version
 

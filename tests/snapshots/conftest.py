@@ -3,11 +3,11 @@ from itertools import count
 import pytest
 
 from ingest.packs import starter_pack
-from ingest.snapshots import analyse
-from ingest.snapshots.documents import documents
-from ingest.snapshots.limits import DEFAULT_LIMITS, Budget
-from ingest.snapshots.stream import Stream
+from ingest.snapshots.analysis import analyse
+from ingest.snapshots.parsing import documents
 from ingest.snapshots.upload import Upload
+from ingest.unpacking.limits import DEFAULT_LIMITS, Budget
+from ingest.unpacking.stream import Stream
 from matcher.library import Library
 from tests.snapshots.gathers import ISSUE
 

@@ -5,8 +5,8 @@ import os
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ingest.snapshots import analyse
-from ingest.snapshots.limits import Limits
+from ingest.snapshots.analysis import analyse
+from ingest.unpacking.limits import Limits
 from matcher.library import Library
 from tests.snapshots.captures import CAPTURES, INSTALLER, ISSUES
 from tests.snapshots.gathers import PACKINGS, tar

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from ingest.snapshots import analyse
-from ingest.snapshots.isolation import Allowance, Analysis, Analyst, AnalystLost, Rescans, Stored
-from ingest.snapshots.limits import MIB
+from ingest.snapshots.analysis import analyse
+from ingest.snapshots.isolation import Analyst, AnalystLost
+from ingest.snapshots.isolation.requests import Allowance, Analysis, Rescans, Stored
+from ingest.unpacking.limits import MIB
 from matcher.library import Library
 from tests.snapshots.gathers import ISSUE, LOG, POD, found, gather
 from tests.support.services import wait_for

@@ -5,12 +5,12 @@ from collections import Counter
 
 import pytest
 
-from ingest.snapshots import analyse
-from ingest.snapshots.documents import documents
-from ingest.snapshots.kept import KeptCopy
-from ingest.snapshots.limits import DEFAULT_LIMITS, MIB, Budget
-from ingest.snapshots.stream import Stream
+from ingest.snapshots.analysis import analyse
+from ingest.snapshots.parsing import documents
+from ingest.snapshots.stored.kept import KeptCopy
 from ingest.snapshots.upload import Upload
+from ingest.unpacking.limits import DEFAULT_LIMITS, MIB, Budget
+from ingest.unpacking.stream import Stream
 from matcher.documents import AlertFile, LogChunk, ObjectFile, Origin
 from matcher.library import Library
 from tests.snapshots import captures as c

@@ -5,11 +5,12 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingest.snapshots import documents, pieces
-from ingest.snapshots.errors import Losses
+from ingest.snapshots import parsing as documents
 from ingest.snapshots.layout import unplaced
-from ingest.snapshots.limits import DEFAULT_LIMITS, Limits
-from ingest.snapshots.stream import Stream
+from ingest.snapshots.parsing import pieces
+from ingest.unpacking.errors import Losses
+from ingest.unpacking.limits import DEFAULT_LIMITS, Limits
+from ingest.unpacking.stream import Stream
 from tests.snapshots.captures import as_json, as_yaml, listed, typed, whole
 from tests.snapshots.gathers import ERROR, found
 

@@ -12,7 +12,7 @@ import zipfile
 import pytest
 import zstandard
 
-from ingest.snapshots.limits import GIB, MIB, Limits
+from ingest.unpacking.limits import GIB, MIB, Limits
 from tests.snapshots.gathers import ERROR, LINE, POD, found, tar, zipped
 
 SMALL = Limits(free_bytes=8 * MIB)

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingest.snapshots import logs, text
-from ingest.snapshots.limits import MIB
+from ingest.snapshots.parsing import logs
+from ingest.unpacking import text
+from ingest.unpacking.limits import MIB
 from matcher.documents import Origin
 from tests.snapshots.gathers import ERROR, LINE, found, gather, noise, sample_files
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingest.snapshots.limits import Limits
+from ingest.unpacking.limits import Limits
 from matcher.documents import Alert, AlertFile
 from tests.snapshots.gathers import ERROR, POD, found, sample_files
 

@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingest.snapshots import analyse
-from ingest.snapshots.containers import tar as tar_reader
-from ingest.snapshots.limits import DEFAULT_LIMITS, MIB, Budget, Limits
-from ingest.snapshots.stream import Stream
+from ingest.snapshots.analysis import analyse
+from ingest.unpacking import tar as tar_reader
+from ingest.unpacking.limits import DEFAULT_LIMITS, MIB, Budget, Limits
+from ingest.unpacking.stream import Stream
 from tests.snapshots.gathers import LINE, LOG, PACKINGS, found, gather, noise, tar, zipped
 
 DEEP = f"case 0042/must-gather.local.1/{'quay-io-openshift-release-dev-sha256-' * 4}/"

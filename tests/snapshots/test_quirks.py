@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from ingest.snapshots import analyse
+from ingest.snapshots.analysis import analyse
 from matcher.library import Library
 from tests.snapshots import captures as c
 from tests.snapshots.captures import MUST_GATHER, as_json, as_yaml, under, whole

@@ -7,9 +7,9 @@ import pytest
 from benchmarks.accuracy import PUBLIC, cases_in
 from ingest.packs import starter_pack
 from ingest.reports import read_reports, to_issue
-from ingest.snapshots import digest
 from ingest.snapshots.analysis import analyse, digest_of
 from ingest.snapshots.rescan import rescan
+from ingest.snapshots.stored import digest
 from matcher.issues import Issue
 from matcher.library import Library
 

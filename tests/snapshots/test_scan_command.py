@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from ingest.snapshots import sample
-from ingest.snapshots.errors import LimitExceeded
+from ingest.unpacking.errors import LimitExceeded
 from precedent.cli import main
 from precedent.cli.scan_watch import watching
 from tests.snapshots.gathers import ERROR, LINE, LOG, POD, gather

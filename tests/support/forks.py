@@ -7,7 +7,7 @@ from pathlib import Path
 from subprocess import CompletedProcess
 from tempfile import TemporaryDirectory, TemporaryFile
 
-from ingest.snapshots import analyst
+from ingest.snapshots.isolation import supervisor as analyst
 from precedent import cli
 
 FORKS = multiprocessing.get_context("forkserver")

@@ -7,13 +7,13 @@ import pytest
 
 from matcher.documents import LogChunk, Origin
 from matcher.library import Library
-from matcher.results import Snapshot
 from matcher.scan import Scan, match_text
 from matcher.scan.errors import tally
 from matcher.scan.errors.healthy import HealthyErrors
 from matcher.scan.errors.lines import template_of
 from matcher.scan.errors.problems import MOST_OPEN
 from matcher.scan.logs import LogScanner
+from matcher.snapshots import Snapshot
 from tests.matcher.scanning import GATHERED, ago, log, objects, pod
 
 NEW = "turbine allocator refused the orphaned lease handoff"

@@ -24,7 +24,7 @@ from kb.models import Delivery
 from kb.queries.snapshots import Upload
 from kb.webhooks import commands, follower, queue
 from kb.webhooks.records import get_webhook, list_deliveries
-from matcher.results import Snapshot
+from matcher.snapshots import Snapshot
 from tests.support.samples import log, upload
 from tests.support.services import wait_for
 from tests.webhooks.receiver import PATH

@@ -8,7 +8,8 @@ from django import template
 from django.urls import reverse
 
 from matcher.replies.wording import innermost
-from matcher.results import Evidence, Link, Problem, Upgrade
+from matcher.results import Evidence, Link, Problem
+from matcher.snapshots import Upgrade
 
 register = template.Library()
 

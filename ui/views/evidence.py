@@ -11,7 +11,7 @@ from django.urls import path, reverse
 
 from ingest.browsing import objects, paths, search, stored, viewer
 from ingest.browsing.needle import Needle
-from ingest.snapshots.text import LONGEST_LINE
+from ingest.unpacking.text import LONGEST_LINE
 from kb.errors import Invalid
 from kb.models import Role
 from kb.queries.snapshots import get_snapshot

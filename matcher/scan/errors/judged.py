@@ -8,12 +8,13 @@ from statistics import median
 
 from matcher.problems.keys import key_of
 from matcher.redaction import redact
-from matcher.results import Level, Snapshot, State
+from matcher.results import Level, State
 from matcher.scan.errors.healthy import HealthyErrors
 from matcher.scan.errors.lines import Template
 from matcher.scan.errors.marks import Marks, dated, minutes, rebinned
 from matcher.scan.errors.tally import Group, Tally
 from matcher.scan.state import LIVELINESS, USUAL_INTERVALS, States
+from matcher.snapshots import Snapshot
 from matcher.text.words import masked
 from matcher.text.wrappers import peel
 

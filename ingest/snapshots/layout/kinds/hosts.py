@@ -1,0 +1,12 @@
+"""Paths that mean the same in any archive, such as a sosreport or a copy of a node's /var/log."""
+
+from ingest.snapshots.layout.place import Role, Rule
+
+RULES = (
+    Rule(Role.LOG, r"pods/(?P<namespace>[^/_]+)_(?P<pod>[^/_]+)_[0-9a-f-]{32,36}/(?P<container>[^/]+)/\d+\.log[^/]*"),
+    Rule(Role.LOG, r"containers/(?P<pod>[^/_]+)_(?P<namespace>[^/_]+)_(?P<container>[^/_]+)-[0-9a-f]{64}\.log"),
+    Rule(Role.LOG, r"sos_commands/[^/]+/journalctl_--no-pager_--unit_(?P<unit>[\w@-]+?)(?:\.service)?(?:_--[^/]*)?"),
+    Rule(Role.LOG, r"sos_commands/kernel/dmesg", {"unit": "kernel"}),
+    Rule(Role.IGNORED, r"(?:[^/]+_)?metrics(?:\.json|\.txt|\.openmetrics)?"),
+    Rule(Role.UNKNOWN, r"namespaces/(?P<namespace>[a-z0-9-]+)/.+"),
+)

@@ -1,0 +1,64 @@
+"""The log bundle of `openshift-install gather bootstrap`. Its `resources/` are known by their content."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ingest.snapshots.layout.place import Place, Role, Rule, TextFile
+from ingest.unpacking.limits import MIB
+from ingest.unpacking.stream import Stream
+
+KIND = "installer-log-bundle"
+HELD_BYTES = 64 * MIB
+RECORD_BYTES = MIB
+
+_HOST = r"(?:bootstrap|control-plane/(?P<node>[^/]+))"
+_LABEL = re.compile(rb'"io\.kubernetes\.(pod\.namespace|pod\.name|container\.name)":\s*"([\w.-]{1,253})"')
+_FIELDS = {b"pod.namespace": "namespace", b"pod.name": "pod", b"container.name": "container"}
+_CONTAINER_LOG = re.compile(r"-[0-9a-f]{12,64}\.log\Z")
+
+RULES = (
+    Rule(Role.LOG, rf"{_HOST}/journals/(?:journal|(?P<unit>[^/]+))\.log"),
+    Rule(Role.LOG, rf"{_HOST}/(?:containers|pods)/.+\.log"),
+    Rule(Role.CONTAINER_RECORD, rf"{_HOST}/(?:containers|pods)/[^/]+\.inspect"),
+    Rule(Role.LOG, r"(?:control-plane/(?P<node>[^/]+)/)?unit-status/(?P<unit>[^/]+?)(?:\.service)?\.(?:log|txt)"),
+    # These three say which cluster it is when its API never came up. The other manifests are not live objects.
+    Rule(
+        Role.OBJECTS,
+        r"rendered-assets/openshift/manifests/(?:cvo-overrides|cluster-(?:infrastructure|network)-02-config)\.ya?ml",
+    ),
+    Rule(Role.IGNORED, r"rendered-assets/.+|bootstrap/mcs/.+"),
+)
+
+
+def with_owners(files: Iterator[TextFile], room: int = HELD_BYTES) -> Iterator[TextFile]:
+    """Give each container's log the namespace, pod and container from its `.inspect` twin.
+
+    A log that comes before its twin waits for it while there is room, and is otherwise of unknown origin.
+    """
+    owners: dict[str, dict[str, str]] = {}
+    waiting: dict[str, tuple[Place, bytes]] = {}
+    for place, blocks in files:
+        if place.kind != KIND:
+            yield place, blocks
+            continue
+        stem, text = place.origin.path.rpartition(".")[0], Stream(blocks)
+        if place.role is Role.CONTAINER_RECORD:
+            owners[stem] = {_FIELDS[key]: value.decode() for key, value in _LABEL.findall(text.peek(RECORD_BYTES))}
+            yield place, iter(text)
+            if held := waiting.pop(stem, None):
+                room += len(held[1])
+                yield _owned(held[0], owners[stem]), iter([held[1]])
+        elif not _CONTAINER_LOG.search(place.origin.path):
+            yield place, iter(text)
+        elif stem not in owners and 0 < (size := len(text.peek(room))) < room:
+            waiting[stem] = place, text.read(size)
+            room -= size
+        else:
+            yield _owned(place, owners.get(stem, {})), iter(text)
+    for place, data in waiting.values():
+        yield place, iter([data])
+
+
+def _owned(place: Place, owner: dict[str, str]) -> Place:
+    return place._replace(origin=replace(place.origin, **owner))

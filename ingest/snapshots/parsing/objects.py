@@ -1,0 +1,74 @@
+"""Finds the Kubernetes objects in parsed YAML or JSON, and fills in the kinds that a collector left out."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ingest.snapshots.fields import dig, string
+from ingest.snapshots.layout.kinds import insights
+from ingest.snapshots.layout.resources import TELLING_FIELDS, Resource
+from matcher.documents import Json
+
+
+@dataclass(slots=True)
+class Found:
+    objects: list[Json] = field(default_factory=list)
+    listed_kinds: dict[str, None] = field(default_factory=dict)
+    """In the order of the file."""
+    strays: int = 0
+    """Documents and items that are not whole objects."""
+    cut: bool = False
+    """A document opens as an object or list does, and ends before its kind or name."""
+
+
+def find(documents: list[Any], holds: Resource | None = None, namespace: str = "") -> Found:
+    """`holds` and `namespace` are what the file's path says of objects that do not say it themselves."""
+    found = Found()
+    for document in documents:
+        _collect(document, found, holds, namespace)
+    return found
+
+
+def _collect(document: Any, found: Found, holds: Resource | None, namespace: str, is_item: bool = False) -> None:
+    if isinstance(document, list):
+        entries = document
+        if not document and holds and not is_item:
+            found.listed_kinds[holds.kind] = None
+        elif not (document and isinstance(document[0], dict)):
+            found.strays += 1
+            return
+    elif _is_list(document, holds):
+        entries = document["items"] or []
+        # Keys are written in sorted order, so a list that is cut between two lines parses, and has no kind.
+        found.cut |= "kind" not in document and "apiVersion" in document
+        if kind := document.get("kind", "").removesuffix("List"):
+            holds = Resource(string(document, "apiVersion"), kind)
+        if holds and (kind or "kind" not in document):
+            found.listed_kinds[holds.kind] = None
+    else:
+        if isinstance(document, dict) and (whole := _whole(document, holds, namespace, is_item)):
+            found.objects.append(whole)
+        else:
+            found.strays += 1
+            found.cut |= isinstance(document, dict) and "apiVersion" in document and document.get("kind") != "Status"
+        return
+    for entry in entries:
+        _collect(entry, found, holds, namespace, is_item=True)
+
+
+def _whole(item: Json, holds: Resource | None, namespace: str, is_item: bool) -> Json | None:
+    kind = string(item, "kind")
+    if "metadata" not in item and (holds or kind):
+        item = insights.restored(item, kind or (holds.kind if holds else ""), namespace) or item
+    if not string(item, "metadata", "name"):
+        return None
+    if not (kind or holds) and is_item:
+        holds = next((resource for keys, resource in TELLING_FIELDS if dig(item, *keys) is not None), None)
+    if holds and kind in ("", holds.kind):
+        item["kind"], item["apiVersion"] = holds.kind, item.get("apiVersion") or holds.api_version
+    return item if kind or holds else None
+
+
+def _is_list(document: Any, holds: Resource | None) -> bool:
+    if not isinstance(document, dict) or not isinstance(document.get("items", ""), list | None):
+        return False
+    return string(document, "kind").endswith("List") if "kind" in document else bool(document["items"] or holds)

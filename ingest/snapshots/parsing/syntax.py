@@ -1,0 +1,84 @@
+"""Parses YAML and JSON, and saves the part of a broken file that comes before the break."""
+
+import re
+from typing import Any, NamedTuple
+
+import fast_yaml
+from pydantic_core import from_json
+
+from ingest.unpacking.limits import GIB, Limits, in_units
+
+SALVAGE_ATTEMPTS = 6
+EXPANDS = "the YAML expands past the limit `alias_bytes`"
+_JSON_START = re.compile(rb"\s*[\[{]")
+_JSON_BOUNDARY = re.compile(rb"(?<=\})(?:[ \t]*+\n)++(?=\{)")
+_LAST_COMMA = re.compile(rb",(?=\s*+[\]}])")
+_ERROR_LINE = re.compile(r"at line (\d+)")
+# Troubleshoot's redactor writes this unquoted, where YAML takes it for an alias.
+_MASK = b"***HIDDEN***"
+_CONTROLS = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]|\xef\xbf[\xbe\xbf]")
+
+
+class Parsed(NamedTuple):
+    documents: list[Any]
+    fault: str = ""
+    """Why they are not the whole file. It never quotes the file."""
+
+
+def is_json(text: bytes) -> bool:
+    return bool(_JSON_START.match(text))
+
+
+def parse(text: bytes, limits: Limits, first_line: int = 1) -> Parsed:
+    return json_documents(text) if is_json(text) else _yaml(text, limits, first_line)
+
+
+def json_documents(text: bytes) -> Parsed:
+    try:
+        return Parsed([from_json(text)])
+    except ValueError:
+        pass
+    documents = []
+    for part in _JSON_BOUNDARY.split(_CONTROLS.sub(b" ", text)):
+        try:
+            documents.append(_json_as_edited(part))
+        except ValueError:
+            return Parsed(documents + _json_start(part), "the JSON is cut short or broken")
+    return Parsed(documents)
+
+
+def _json_as_edited(text: bytes) -> Any:
+    """People who delete the last item of a list leave its comma."""
+    try:
+        return from_json(text)
+    except ValueError:
+        return from_json(_LAST_COMMA.sub(b"", text))
+
+
+def _json_start(text: bytes) -> list[Any]:
+    try:
+        return [from_json(text, allow_partial=True)]
+    except ValueError:
+        return []
+
+
+def _yaml(text: bytes, limits: Limits, first_line: int) -> Parsed:
+    fault = ""
+    for _ in range(SALVAGE_ATTEMPTS):
+        try:
+            documents = fast_yaml.safe_load_all(text.decode(), max_alias_bytes=min(limits.alias_bytes, GIB))
+            return Parsed([document for document in documents if document is not None], fault)
+        except (ValueError, TypeError) as error:
+            message = str(error)
+        if "alias expansion" in message:
+            return Parsed([], f"{EXPANDS} ({in_units(limits.alias_bytes)})")
+        if _CONTROLS.search(text):
+            text = _CONTROLS.sub(b" ", text)
+        elif _MASK in text:
+            text = text.replace(_MASK, _MASK.strip(b"*"))
+        elif line := _ERROR_LINE.search(message):
+            good = text.rstrip().split(b"\n", int(line[1]))[: int(line[1])][:-1]
+            text, fault = b"\n".join(good), f"the YAML is cut short or broken at line {len(good) + first_line}"
+        else:
+            break
+    return Parsed([], fault or "the YAML is broken")

@@ -1,0 +1,149 @@
+"""Watches the files of an upload go by, and then says what it was."""
+
+import re
+from collections import defaultdict
+from datetime import datetime
+
+from ingest.snapshots.layout.kinds import KINDS, cluster_info, must_gather, support_bundle
+from ingest.snapshots.layout.kinds.must_gather import timestamps
+from ingest.snapshots.layout.place import Place, Role
+from ingest.snapshots.survey.facts import LONGEST_FACT, Facts, Fields
+from ingest.unpacking.errors import Losses, presentable
+from ingest.unpacking.stream import Stream
+from matcher.documents import AlertFile, Document, LogChunk, ObjectFile
+from matcher.snapshots import Snapshot
+from matcher.versions import Version
+
+HEAD_BYTES = 1 << 16
+LOOSE_KINDS = {LogChunk: "log", ObjectFile: "objects", AlertFile: "alerts"}
+KUBERNETES_KINDS = (support_bundle.KIND, cluster_info.KIND)
+UNFINISHED = "it has a start and no end: the gather did not finish, so data may be missing"
+FELL_BACK = "the gather failed, and this is only the small inspection that oc makes in its place; run it again"
+_INSPECTION = re.compile(r"(.*/|)inspect\.local\.\d+/")
+
+
+class Survey:
+    def __init__(self) -> None:
+        self.files = 0
+        self.bytes = 0
+        self._facts = Facts()
+        self._roles: set[Role] = set()
+        self._roots: dict[str, set[str]] = defaultdict(set)
+        """By kind of snapshot, the folders that hold one."""
+        self._timestamps: dict[str, list[datetime]] = {}
+        self._content: set[type[Document]] = set()
+
+    def note_file(self, place: Place, text: Stream) -> None:
+        self.files += 1
+        self._roles.add(place.role)
+        if place.kind == support_bundle.KIND:
+            # One rule takes in the bundle's own folder, whose name gives the time.
+            self._roots[place.kind].add(place.origin.path if place.role is Role.IGNORED else place.root)
+        elif place.kind:
+            self._roots[place.kind].add(place.root)
+        if place.role is Role.TIMESTAMP and (times := timestamps(text.peek(HEAD_BYTES))):
+            self._timestamps[place.root] = times
+        elif place.role in (Role.CLUSTER_ID, Role.SERVER_VERSION):
+            self._facts.note_file(place.role, text.peek(HEAD_BYTES))
+
+    def note_document(self, place: Place, document: Document) -> None:
+        if isinstance(document, ObjectFile):
+            self._facts.note(document, place)
+            if not document.objects:
+                return
+        elif isinstance(document, LogChunk) and document.origin.pod != place.origin.pod:
+            self._roots[cluster_info.KIND].add("")  # only a dump's marks name a pod that the path does not
+        if place.role is not Role.GATHER_LOG:
+            self._content.add(type(document))
+
+    def snapshot(self, losses: Losses, *, is_one_file: bool, version: str | None) -> Snapshot:
+        kinds = self._kinds()
+        kind = kinds[0] if kinds else self._loose_kind(is_one_file)
+        if not self._content:
+            warnings = losses.warnings()
+            error = warnings[0] if warnings else self._why_empty(bool(kinds), is_one_file)
+            return Snapshot(kind=kind, status="failed", error=error, warnings=warnings[1:], files=self.files)
+
+        self._note_failures(losses)
+        fields = self._facts.fields()
+        fields["version"], cautions = _settle_version(fields.get("version"), version)
+        if kind in KUBERNETES_KINDS:
+            cautions += self._as_kubernetes(fields)
+        if (clusters := len(self._facts.cluster_ids)) > 1:
+            cautions.append(f"The upload holds {clusters} clusters. Verdicts are for {fields['cluster_id']} alone.")
+        if len(kinds) > 1:
+            cautions.append(f"The upload mixes snapshots ({', '.join(kinds)}), so some objects may be out of date.")
+        return Snapshot(
+            kind=kind,
+            status="partial" if losses else "done",
+            warnings=losses.warnings() + cautions,
+            gathered_at=self._gathered_at(kind) if kinds else None,
+            files=self.files,
+            bytes=self.bytes,
+            **fields,
+        )
+
+    def _kinds(self) -> list[str]:
+        others = [kind for kind in KINDS if kind != must_gather.KIND and self._roots[kind]]
+        # Other collectors run `oc adm inspect` as one of their steps.
+        trees = self._roots[must_gather.KIND] - {f"{root}inspect/" for kind in others for root in self._roots[kind]}
+        if not trees and (others or not self._timestamps):
+            return others
+        has_gather_marks = self._facts.root is not None or self._roles & {Role.IMAGE_VERSION, Role.GATHER_LOG}
+        is_inspection = trees == set(self._timestamps) and not has_gather_marks
+        return [must_gather.INSPECT if is_inspection else must_gather.KIND, *others]
+
+    def _loose_kind(self, is_one_file: bool) -> str:
+        if not self._content:
+            return "unknown"
+        return LOOSE_KINDS[max(self._content, key=list(LOOSE_KINDS).index)] if is_one_file else "files"
+
+    def _note_failures(self, losses: Losses) -> None:
+        trees = self._roots[must_gather.KIND]
+        wrappers = {root[: at + 1] for root in trees for at, char in enumerate(root[:-1]) if char == "/"}
+        for folder, times in self._timestamps.items():
+            # Only the file that oc writes around the gather has one line for the start and one for the end.
+            if len(times) == 1 and (folder in wrappers or (not folder and trees - {""})):
+                losses.add(f"{folder}timestamp", UNFINISHED)
+        for root in trees:
+            if (inspection := _INSPECTION.fullmatch(root)) and inspection[1] in self._timestamps.keys() - trees:
+                losses.add(root.rstrip("/"), FELL_BACK)
+
+    def _as_kubernetes(self, fields: Fields) -> list[str]:
+        """Without a ClusterVersion, a cluster goes by its Kubernetes version and by the uid of kube-system."""
+        facts, given = self._facts, Version.parse(fields["version"])
+        if facts.root is not None or facts.is_openshift:
+            return []
+        fields["cluster_id"] = fields.get("cluster_id") or facts.system_uid
+        own = facts.server_version or fields["kubernetes_version"]
+        if given and given.major != 1:
+            return []  # the version of a distribution, which the snapshot cannot know
+        fields["version"], cautions = _settle_version(own, fields["version"])
+        return cautions
+
+    def _gathered_at(self, kind: str) -> datetime | None:
+        """The start: measured from the end, a log that was fetched early would seem to have gone quiet."""
+        if kind == support_bundle.KIND:
+            return support_bundle.collected_at(" ".join(sorted(self._roots[kind])), self._facts.last_activity)
+        root = self._facts.root or ""
+        own = [times for folder, times in self._timestamps.items() if root.startswith(folder)]
+        return min(map(min, own or self._timestamps.values()), default=self._facts.last_activity)
+
+    def _why_empty(self, is_a_gather: bool, is_one_file: bool) -> str:
+        if is_a_gather or Role.GATHER_LOG in self._roles:
+            return "The gather is empty: it holds no objects or logs. It probably failed, so run it again."
+        if is_one_file or not self.files:
+            return "The upload is empty: it holds no objects or logs."
+        return "The upload is empty: none of its files holds objects or logs."
+
+
+def _settle_version(own: str | None, given: str | None) -> tuple[str | None, list[str]]:
+    """A version given by the user fills a gap. It never overrules the cluster's own."""
+    if not given:
+        return own, []
+    parsed, shown = Version.parse(given), presentable(given, LONGEST_FACT)
+    if parsed is None:
+        return own, [f"'{shown}' is not a version, and was not used."]
+    if own and Version.parse(own) != parsed:
+        return own, [f"The snapshot gives its own version, {own}, so {shown} was not used."]
+    return own or str(parsed), []
