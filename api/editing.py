@@ -79,9 +79,9 @@ creation_schema = extend_schema(
 
 
 def version_read(request: Request, key: str, asked: shapes.Versioned) -> int:
-    if asked.version is None and "If-Match" not in request.headers:
-        raise Invalid("Give the issue's `version` as it was read, or its ETag in If-Match.")
-    return get_issue(key).version if asked.version is None else asked.version
+    if asked.edit_version is None and "If-Match" not in request.headers:
+        raise Invalid("Give the issue's `edit_version` as it was read, or its ETag in If-Match.")
+    return get_issue(key).edit_version if asked.edit_version is None else asked.edit_version
 
 
 def create(request: Request) -> Response:
@@ -121,7 +121,7 @@ def backtesting(request: Request) -> Response:
     return http.respond(backtest(signature, key=asked.issue, cursor=asked.cursor, seconds=asked.seconds))
 
 
-@extend_schema(operation_id="list_diffs", parameters=paging.PARAMETERS, responses=DiffPage)
+@extend_schema(operation_id="list_revision_diffs", parameters=paging.PARAMETERS, responses=DiffPage)
 @api_view(["GET"])
 def diffs(request: Request, key: str) -> Response:
     """Each revision of the signature as a diff from the one before, newest first."""

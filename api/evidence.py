@@ -29,7 +29,7 @@ class LinePage(viewer.Window):
 
 
 class TextHitPage(search.TextHits):
-    is_partial: bool = Field(description="Part of the snapshot could not be read, and so is not searched.")
+    partial: bool = Field(description="Part of the snapshot could not be read, and so is not searched.")
     next: str | None
 
 
@@ -131,7 +131,7 @@ def text_search(request: Request, id: UUID) -> Response:
         )
     following = http.link(request, "cursor", found.cursor) if found.cursor else None
     is_partial = visibility.snapshot(id).status == "partial"
-    return http.respond(TextHitPage(**dict(found), is_partial=is_partial, next=following))
+    return http.respond(TextHitPage(**dict(found), partial=is_partial, next=following))
 
 
 def _filters(request: Request) -> objects.Filters:

@@ -82,7 +82,7 @@ def past(request: Request, id: UUID) -> Response:
     return http.respond(get_past(id, moment_of(request.query_params.get("at", ""))))
 
 
-@extend_schema(operation_id="get_changes", responses=Step)
+@extend_schema(operation_id="get_snapshot_changes", responses=Step)
 @api_view(["GET"])
 def step(request: Request, id: UUID) -> Response:
     """What is new and gone since the cluster's previous snapshot. 409 as for matches."""
@@ -96,21 +96,23 @@ def lineup(request: Request, cluster: str) -> Response:
     return paging.paged(request, partial(list_steps, cluster))
 
 
-@extend_schema(operation_id="get_spread", responses=Spread)
+@extend_schema(operation_id="get_issue_spread", responses=Spread)
 @api_view(["GET"])
 def spread(request: Request, key: str) -> Response:
     """How many clusters the issue hit, by week and version."""
     return http.respond(get_spread(key))
 
 
-@extend_schema(operation_id="list_clusters_hit", parameters=paging.PARAMETERS, responses=ClusterHitPage)
+@extend_schema(operation_id="list_issue_clusters", parameters=paging.PARAMETERS, responses=ClusterHitPage)
 @api_view(["GET"])
 def clusters_hit(request: Request, key: str) -> Response:
     """The clusters that the issue hit, the one seen last first."""
     return paging.paged(request, partial(list_clusters_hit, key))
 
 
-@extend_schema(operation_id="list_sightings", parameters=[*MATCH_FILTERS, *paging.PARAMETERS], responses=SightingPage)
+@extend_schema(
+    operation_id="list_issue_snapshots", parameters=[*MATCH_FILTERS, *paging.PARAMETERS], responses=SightingPage
+)
 @api_view(["GET"])
 def sightings(request: Request, key: str) -> Response:
     """The snapshots that the issue matches, the latest found first."""
@@ -125,7 +127,9 @@ def newly_matched(request: Request) -> Response:
     return paging.paged(request, list_newly_matched)
 
 
-@extend_schema(operation_id="list_unexplained", parameters=[PROBLEM, *paging.PARAMETERS], responses=UnexplainedPage)
+@extend_schema(
+    operation_id="list_unexplained_problems", parameters=[PROBLEM, *paging.PARAMETERS], responses=UnexplainedPage
+)
 @api_view(["GET"])
 def unexplained(request: Request) -> Response:
     """The problems that no issue explains, those on the most clusters first."""
@@ -137,7 +141,7 @@ urlpatterns = [
     path("api/v1/snapshots/<uuid:id>/history", changes, name="snapshot-history"),
     path("api/v1/snapshots/<uuid:id>/past", past, name="past"),
     path("api/v1/snapshots/<uuid:id>/changes", step, name="changes"),
-    path("api/v1/clusters/<path:cluster>", lineup, name="cluster"),
+    path("api/v1/clusters/<path:cluster>/snapshots", lineup, name="cluster"),
     path("api/v1/issues/<str:key>/spread", spread, name="spread"),
     path("api/v1/issues/<str:key>/clusters", clusters_hit, name="clusters-hit"),
     path("api/v1/issues/<str:key>/snapshots", sightings, name="sightings"),

@@ -56,7 +56,7 @@ def issue(request: Request, key: str) -> Response:
     return http.respond(edit_issue(key, patch, expected_version=version, actor=caller(request).actor))
 
 
-@extend_schema(operation_id="list_reports", parameters=paging.PARAMETERS, responses=shapes.ReportPage)
+@extend_schema(operation_id="list_issue_reports", parameters=paging.PARAMETERS, responses=shapes.ReportPage)
 @api_view(["GET"])
 def sources(request: Request, key: str) -> Response:
     """The reports that feed the issue, by key, each with what was derived from it alone."""
@@ -84,7 +84,7 @@ def rederivation(request: Request, key: str) -> Response:
     return http.respond(rederive([key], actor=caller(request).actor))
 
 
-@extend_schema(operation_id="list_flagged", parameters=paging.PARAMETERS, responses=shapes.IssuePage)
+@extend_schema(operation_id="list_flagged_issues", parameters=paging.PARAMETERS, responses=shapes.IssuePage)
 @api_view(["GET"])
 def flagged(request: Request) -> Response:
     """The issues whose signatures are demoted, or break an example from feedback."""

@@ -30,7 +30,7 @@ class ProblemDetails(Model):
 
 
 class ConflictDetails(ProblemDetails):
-    version: int | None = None
+    edit_version: int | None = None
     """The issue's present one, to send once the clashes are settled."""
     clashes: list[errors.Clash] = []
 
@@ -53,7 +53,7 @@ def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
     """Anything that is not handled here is logged by Django, and answered by `server_error`."""
     if isinstance(error, errors.Clashed):
         body = ConflictDetails(
-            title="Conflict", status=409, detail=str(error), version=error.version, clashes=error.clashes
+            title="Conflict", status=409, detail=str(error), edit_version=error.version, clashes=error.clashes
         )
         return HttpResponse(body.model_dump_json(), status=409, content_type=MEDIA_TYPE)
     if isinstance(error, errors.Refused):

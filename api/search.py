@@ -33,7 +33,7 @@ def by_url(request: Request) -> Response:
     return _answer(request, Search.model_validate({**given, "has_workaround": http.flag(request, "has_workaround")}))
 
 
-@extend_schema(operation_id="search_text", request=Search, parameters=paging.PARAMETERS, responses=SearchPage)
+@extend_schema(operation_id="search_issues_by_text", request=Search, parameters=paging.PARAMETERS, responses=SearchPage)
 @api_view(["POST"])
 @permission_classes([Viewers])
 def by_body(request: Request) -> Response:

@@ -80,7 +80,7 @@ class ImportedIssues(Model):
 
 
 class Versioned(Model):
-    version: int | None = Field(None, description="The issue's when it was read. Required without If-Match.")
+    edit_version: int | None = Field(None, description="The issue's when it was read. Required without If-Match.")
 
 
 class IssuePatch(Versioned, IssueEdit):

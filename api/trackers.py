@@ -23,6 +23,8 @@ class TrackerPage(shapes.Page[TrackerRecord]):
 
 
 class TrackerPatch(Model):
+    """What is left out or null stays as it is."""
+
     kind: str | None = None
     url: str | None = None
     query: str | None = None
@@ -62,7 +64,7 @@ def tracker(request: Request, id: UUID) -> Response:
         remove(id)
         return Response(status=204)
     if request.method == "PATCH":
-        return http.respond(syncing.edit_tracker(id, http.body(request, TrackerPatch).model_dump(exclude_unset=True)))
+        return http.respond(syncing.edit_tracker(id, http.body(request, TrackerPatch).model_dump(exclude_none=True)))
     return http.respond(get_tracker(id))
 
 

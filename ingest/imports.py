@@ -137,7 +137,7 @@ def store(
     _settle_families(actor)
     keys = homes_of(key for key, _ in outcomes)
     feeds = import_feeds(batch.feed_reader.feeds, actor=actor)
-    changes = [changed for _, changed in outcomes] + [feed.is_changed for feed in feeds]
+    changes = [changed for _, changed in outcomes] + [feed.changed for feed in feeds]
     return Imported(keys, sum(changes), batch.errors, feeds)
 
 

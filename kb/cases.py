@@ -26,8 +26,8 @@ def numbers_in(text: str) -> list[str]:
     return list(numbers.values())
 
 
-def shown(numbers: list[str] | None) -> str:
-    return SEPARATOR.join(numbers or ())
+def shown(numbers: list[str] | None) -> str | None:
+    return SEPARATOR.join(numbers) if numbers else None
 
 
 def of_case(snapshots: QuerySet[SnapshotRow], text: str) -> QuerySet[SnapshotRow]:

@@ -35,7 +35,7 @@ class FeedChange(Model):
     """What an import did to a feed."""
 
     feed: FeedName
-    is_changed: bool
+    changed: bool
     entries: int
     added: int
     updated: int
@@ -46,7 +46,7 @@ class FeedChange(Model):
         counts = {"new": self.added, "updated": self.updated, "removed": self.removed}
         changes = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
         noun = NOUNS[self.feed] + ("" if self.entries == 1 else "s")
-        return f"{self.entries:,} {noun}: {changes or ('updated' if self.is_changed else 'unchanged')}"
+        return f"{self.entries:,} {noun}: {changes or ('updated' if self.changed else 'unchanged')}"
 
 
 def current() -> Feeds:

@@ -23,8 +23,8 @@ class Flag(Model):
 class IssueRecord(Issue):
     kind: Literal["issue"] = "issue"
     """A search also finds update risks."""
-    version: int
-    """Rises with every change. An edit names the version that it started from."""
+    edit_version: int
+    """Rises with every change. An edit names the one that it started from."""
     revision: int
     """The number of the signature's revision; 0 if it never had one."""
     curated: list[str]
@@ -74,10 +74,10 @@ class SnapshotRecord(Snapshot):
     id: UUID
     name: str
     """The uploaded file's name."""
-    case: str = ""
-    """The support case's number, or several with commas between. Empty if none was given."""
-    group: str = ""
-    """The name of the group that it is restricted to. Empty if it is open to everyone."""
+    case: str | None = None
+    """The support case's number, or several with commas between. None if none was given."""
+    group: str | None = None
+    """The name of the group that it is restricted to. None if it is open to everyone."""
     size: int
     """Of the upload, in bytes."""
     progress: float
@@ -121,7 +121,7 @@ class FeedbackRecord(Feedback):
     revision_of: str
     """The key of that signature's issue, which may since have been merged into this one."""
     still_matches: bool
-    is_broken: bool
+    broken: bool
     """An earlier signature passed the example, and the present one does not."""
     result: ExampleResult
 
@@ -181,7 +181,7 @@ class JobRecord(Model):
 class EventRecord(Model):
     position: int
     stream: str
-    version: int
+    stream_version: int
     type: str
     schema_version: int
     payload: dict[str, Any]

@@ -148,7 +148,7 @@ class Advice(Model):
     upgrade_to: str | None = None
     fixes: list[str] = []
     leaves: list[str] = []
-    is_listed: bool | None = None
+    listed: bool | None = None
     """Whether the imported list of releases has it. None without that list."""
     lowest: str | None = None
     """A lower release with the same fixes, which was passed over for its risks."""

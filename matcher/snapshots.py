@@ -18,7 +18,7 @@ class Traits(Model):
     # How a cluster is set up, as far as the conditions of update risks ask. None means not collected.
     installer: str | None = None
     """What ran the installer, such as `hypershift`."""
-    is_hosted: bool | None = None
+    hosted: bool | None = None
     capabilities: dict[str, bool] | None = None
     feature_set: str | None = None
     """Empty for the default."""

@@ -40,7 +40,7 @@ class Period(Model):
     start: datetime
     end: datetime | None
     """None if it was still under way."""
-    is_complete: bool
+    completed: bool
     path: str
     line: int
 

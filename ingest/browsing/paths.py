@@ -20,7 +20,7 @@ class Listed(Model):
     """A file, or a folder with the totals of all that is under it."""
 
     path: str
-    is_folder: bool
+    folder: bool
     files: int
     size: int = Field(description="Bytes of text, once unpacked.")
     lines: int
@@ -73,7 +73,7 @@ def listing(copy: KeptCopy, folder: str = "", words: str = "") -> list[Listed]:
     return [
         Listed(
             path=prefix + (name if is_file else shared_folder(list(files))),
-            is_folder=not is_file,
+            folder=not is_file,
             files=len(files),
             size=sum(file.size for file in files.values()),
             lines=sum(file.lines for file in files.values()),

@@ -28,7 +28,7 @@ class TextHit(Model):
     line: int
     text: str = Field(description="The line, or the part of a long one around its first match.")
     column: int = Field(description="How many characters of the line come before `text`.")
-    is_cut: bool = Field(description="The line goes on after `text`.")
+    cut: bool = Field(description="The line goes on after `text`.")
     ranges: list[Range] = Field(description="Each match in `text`.")
 
     @property
@@ -110,4 +110,4 @@ def _hit(path: str, line: int, shown: str, spans: list[Span]) -> TextHit:
     column = max(min(spans[0][0] - LEAD, len(shown) - SNIPPET), 0)
     end = column + SNIPPET
     ranges = [Range(start=low - column, end=min(high, end) - column) for low, high in spans if low < min(high, end)]
-    return TextHit(path=path, line=line, text=shown[column:end], column=column, is_cut=len(shown) > end, ranges=ranges)
+    return TextHit(path=path, line=line, text=shown[column:end], column=column, cut=len(shown) > end, ranges=ranges)

@@ -26,7 +26,7 @@ class Line(Model):
     number: int
     text: str
     column: int = Field(0, description="How many characters of the line come before `text`.")
-    is_cut: bool = Field(description="The line goes on. Ask for it as `line`, with a `column`, to read more.")
+    cut: bool = Field(description="The line goes on. Ask for it as `line`, with a `column`, to read more.")
 
 
 class Window(Model):
@@ -86,6 +86,6 @@ def _lines(copy: KeptCopy, file: KeptFile, numbers: range, chosen: int, column: 
         end = text.end_of_line(at)
         skipped, most = (column, CHOSEN_CHARACTERS) if number == chosen else (0, LINE_CHARACTERS)
         shown, is_cut = text.line(at, end, skipped + most)
-        lines.append(Line(number=number, text=shown[skipped:], column=min(skipped, len(shown)), is_cut=is_cut))
+        lines.append(Line(number=number, text=shown[skipped:], column=min(skipped, len(shown)), cut=is_cut))
         at = end + 1
     return lines

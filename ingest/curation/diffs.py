@@ -37,7 +37,7 @@ class RevisionDiff(Model):
     at: datetime
     curated: bool
     restores: int | None
-    is_gone: bool
+    gone: bool
     """Its signature was removed or erased, so it cannot be restored."""
     added: int
     removed: int
@@ -53,7 +53,7 @@ def list_diffs(key: str, *, after: Place | None = None, offset: int = 0, limit: 
     return page.holding(
         RevisionDiff(
             **revision.model_dump(include={"number", "actor", "at", "curated", "restores"}),
-            is_gone=revision.signature is None,
+            gone=revision.signature is None,
             lines=(lines := diff(yaml_of(before.get(revision.number)), yaml_of(revision.signature))),
             added=sum(line.kind == "added" for line in lines),
             removed=sum(line.kind == "removed" for line in lines),

@@ -24,7 +24,7 @@ def _import(name: FeedName, value: Any, actor: str) -> FeedChange:
     old, new = (counted(name, Feeds.model_validate({name: part} if part else {})) for part in (before, value))
     return FeedChange(
         feed=name,
-        is_changed=is_changed,
+        changed=is_changed,
         entries=len(new),
         added=len(new.keys() - old.keys()),
         updated=sum(old[key] != new[key] for key in new.keys() & old.keys()),

@@ -54,7 +54,7 @@ def _event_record(event: Event, change: events.Change) -> EventRecord:
     return EventRecord(
         position=event.position,
         stream=event.stream,
-        version=event.version,
+        stream_version=event.version,
         type=event.type,
         schema_version=change.SCHEMA,
         payload=change.model_dump(mode="json"),

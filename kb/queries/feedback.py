@@ -65,7 +65,7 @@ def _details(issue: IssueRow, feedback: QuerySet[FeedbackRow]) -> list[FeedbackD
             revision=row.revision,
             revision_of=row.revision_of,
             still_matches=row.snapshot_id in matching,
-            is_broken=row.is_broken,
+            broken=row.is_broken,
             example=reproduction.example,
             result=_tested(signature, reproduction.example)
             if reproduction.example

@@ -136,7 +136,7 @@ def _record(row: IssueRow) -> IssueRecord:
 def record_of(row: IssueRow, reports: list[str], flags: list[Flag]) -> IssueRecord:
     return IssueRecord(
         **dict(row.issue()),
-        version=row.version,
+        edit_version=row.version,
         revision=row.revision,
         curated=row.curated,
         reports=reports,

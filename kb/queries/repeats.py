@@ -26,7 +26,7 @@ class Repeat(Model):
     reason: str
     symptom: str = ""
     """The line of the report that the other issue's signature matches."""
-    is_newer: bool = False
+    newer: bool = False
     """It came later, so it is the one to merge into this issue."""
 
 
@@ -41,7 +41,7 @@ def find_repeats(key: str) -> list[Repeat]:
     likeliest = list(found.values())[:MOST]
     newer = IssueRow.objects.filter(key__in=[one.issue.key for one in likeliest], created_at__gt=row.created_at)
     keys = set(newer.values_list("key", flat=True))
-    return [one.model_copy(update={"is_newer": one.issue.key in keys}) for one in likeliest]
+    return [one.model_copy(update={"newer": one.issue.key in keys}) for one in likeliest]
 
 
 def _by_symptom(key: str) -> Iterator[Repeat]:

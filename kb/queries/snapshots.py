@@ -88,7 +88,7 @@ def records_of(rows: QuerySet[SnapshotRow]) -> list[SnapshotRecord]:
             id=row.id,
             name=stored[row.upload_ref]["name"],
             case=cases.shown(stored.get(row.case_ref)),
-            group=names.get(row.group, str(row.group)) if row.group else "",
+            group=names.get(row.group, str(row.group)) if row.group else None,
             size=row.size,
             strong_matches=counts[row.id, "strong"],
             possible_matches=counts[row.id, "possible"],

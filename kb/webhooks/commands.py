@@ -104,7 +104,7 @@ def settle_after_restore() -> None:
 def _columns(settings: WebhookSettings, others: QuerySet[Webhook]) -> dict[str, Any]:
     if others.filter(name=settings.name).exists():
         raise Conflict("There is already a webhook with this name.")
-    chosen = {"events": sorted(set(settings.events)), "group_id": groups.id_of(settings.group)}
+    chosen = {"events": sorted(set(settings.events)), "group_id": groups.id_of(settings.group or "")}
     return settings.model_dump(exclude={"group"}) | chosen
 
 

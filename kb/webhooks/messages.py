@@ -33,8 +33,8 @@ class NotYet(Exception):
 class SnapshotBrief(Model):
     id: UUID
     name: str
-    case: str
-    group: str
+    case: str | None
+    group: str | None
     uploaded_by: str
     status: Literal["done", "partial", "failed"]
     error: str | None

@@ -28,7 +28,7 @@ class WebhookSettings(Model):
     events: list[Topic] = Field([ANALYSIS, MATCH], min_length=1)
     confidence: Confidence = Field("strong", description="With `possible`, matches of either confidence are sent.")
     retroactive_only: bool = Field(False, description="Send `match.found` only for what a rematch finds.")
-    group: str = Field("", description="The name of a group whose snapshots are sent too, besides the open ones.")
+    group: str | None = Field(None, description="The name of a group whose snapshots are sent besides the open ones.")
     paused: bool = False
 
 
@@ -99,7 +99,7 @@ def list_deliveries(
 
 def settings_of(row: Webhook) -> dict[str, Any]:
     return {name: getattr(row, name) for name in WebhookSettings.model_fields} | {
-        "group": row.group.name if row.group else ""
+        "group": row.group.name if row.group else None
     }
 
 

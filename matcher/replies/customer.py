@@ -107,7 +107,7 @@ def _fix(match: Match, snapshot: Snapshot) -> str:
 
 def _advice(result: Result) -> Iterator[Block]:
     advice = result.advice
-    if not advice.upgrade_to or advice.is_listed is False:
+    if not advice.upgrade_to or advice.listed is False:
         return
     yield Heading("Version to go to")
     leaves = f" It is not known to fix {listed(advice.leaves)}." if advice.leaves else ""

@@ -55,7 +55,7 @@ def _version(snapshot: Snapshot) -> Vector:
 def _installer(snapshot: Snapshot) -> Vector:
     if snapshot.traits.installer is not None:
         return [Sample({"invoker": snapshot.traits.installer})]
-    if snapshot.traits.is_hosted is False:
+    if snapshot.traits.hosted is False:
         return [Sample({}, besides=frozenset({("invoker", "hypershift")}), doubts=frozenset({INSTALLER}))]
     return _missing(INSTALLER)
 

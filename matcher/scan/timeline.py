@@ -75,7 +75,7 @@ class Chronicle:
                     title=redact(f"{'Update to' if number else 'Install of'} {update.version}"),
                     start=update.started_at,
                     end=update.completed_at,
-                    is_complete=update.state == "Completed",
+                    completed=update.state == "Completed",
                     path=path,
                     line=line,
                 )

@@ -67,7 +67,7 @@ def _safest(graph: Graph, running: Version, lowest: Version) -> dict[str, object
     safest = min(risks, key=lambda release: (sum(r.answer == "exposed" for r in risks[release]), len(risks[release])))
     return {
         "upgrade_to": str(safest),
-        "is_listed": bool(listed) if graph.releases else None,
+        "listed": bool(listed) if graph.releases else None,
         "lowest": None if safest == lowest else str(lowest),
         "risks": risks[safest],
     }

@@ -2,7 +2,7 @@
 
 NEEDS = {
     "/": "GET viewer",
-    "/api/v1/clusters/{cluster}": "GET viewer",
+    "/api/v1/clusters/{cluster}/snapshots": "GET viewer",
     "/api/v1/docs": "GET anyone",
     "/api/v1/draft": "GET engineer",
     "/api/v1/draft/backtest": "POST engineer",

@@ -69,7 +69,7 @@ def test_pasted_text_stores_nothing_and_compiles_only_after_a_change(api):
 def test_an_edit_needs_the_current_version(api):
     learn(pack())
     url = "/api/v1/issues/KB-ledger"
-    patch = {"version": api.get(url).json()["version"], "title": "Nul \x00 and \ud800"}
+    patch = {"edit_version": api.get(url).json()["edit_version"], "title": "Nul \x00 and \ud800"}
     assert api.patch(url, patch, JSON).json()["title"] == "Nul \ufffd and \ufffd"
     assert api.patch(url, patch | {"title": "Another"}, JSON).status_code == 409
     assert problem(api.patch(url, {"title": "No version"}, JSON)) == (

@@ -77,7 +77,7 @@ def test_a_hit_marks_its_matches_in_the_part_of_a_long_line_that_it_gives():
     [hit] = search(copy_of({"file": line}), Needle("full")).results
     assert [hit.text[each.start : each.end] for each in hit.ranges] == ["Full", "full"]
     assert "token=[redacted] Full" in hit.text
-    assert (hit.column, hit.is_cut) == (8017 - searching.LEAD, True)
+    assert (hit.column, hit.cut) == (8017 - searching.LEAD, True)
 
 
 def test_a_line_too_long_to_search_whole_is_named(monkeypatch):

@@ -94,9 +94,9 @@ def test_a_long_line_is_read_in_parts_and_redacted_before_it_is_cut():
     long = "a " * 993 + f"password={WORD} " + "b " * 30_000 + "end"
     copy = copy_of({"file": f"{long}\nshort\n"})
     beside = window(copy, "file", line=2).results[0]
-    assert (beside.text[-14:], beside.is_cut) == ("password=[reda", True)
+    assert (beside.text[-14:], beside.cut) == ("password=[reda", True)
     parts = [window(copy, "file", line=1, column=at).results[0] for at in (0, viewer.CHOSEN_CHARACTERS)]
-    assert [part.is_cut for part in parts] == [True, False]
+    assert [part.cut for part in parts] == [True, False]
     assert parts[0].text + parts[1].text == redact(long)
 
 

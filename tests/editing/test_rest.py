@@ -110,7 +110,7 @@ def test_a_check_warns_of_a_credential_and_finds_a_taken_key(api, read):
 
 def test_a_stale_edit_that_sends_every_field_keeps_what_others_changed(api, read):
     edit("KB-ledger", title="Theirs", signature=signature(TURBINE))
-    whole = {name: read[name] for name in ("version", "title", "workarounds", "signature")}
+    whole = {name: read[name] for name in ("edit_version", "title", "workarounds", "signature")}
     merged = api.patch(ISSUE, whole | {"workarounds": [{"text": "Mine."}]}, JSON).json()
     assert (merged["title"], merged["signature"]["strong_when"]["text"]) == ("Theirs", TURBINE)
     assert [workaround["text"] for workaround in merged["workarounds"]] == ["Mine."]
@@ -119,26 +119,28 @@ def test_a_stale_edit_that_sends_every_field_keeps_what_others_changed(api, read
 def test_a_clash_gives_both_values_and_saves_nothing(api, read):
     theirs = edit("KB-ledger", title="Theirs")
     mine = {"title": "Mine", "component": "ledger"}
-    response = api.patch(ISSUE, mine | {"version": read["version"]}, JSON)
+    response = api.patch(ISSUE, mine | {"edit_version": read["edit_version"]}, JSON)
     assert response.status_code == 409
     assert response.json()["clashes"] == [{"field": "title", "yours": "Mine", "theirs": "Theirs"}]
     assert get_issue("KB-ledger") == theirs
     schema = api.get("/api/v1/schema").json()
     shape = schema["paths"]["/api/v1/issues/{key}"]["patch"]["responses"]["409"]["content"][response["Content-Type"]]
     jsonschema.validate(response.json(), shape["schema"] | {"components": schema["components"]})
-    assert api.patch(ISSUE, mine | {"version": response.json()["version"]}, JSON).json()["title"] == "Mine"
+    assert api.patch(ISSUE, mine | {"edit_version": response.json()["edit_version"]}, JSON).json()["title"] == "Mine"
 
 
 def test_an_edit_does_not_overwrite_what_a_merge_brought(api, read):
     learn(pack("KB-other", TURBINE, workarounds=[{"text": "Restart the turbine."}]))
     merge_issues("KB-other", into="KB-ledger", actor="ana")
-    assert api.patch(ISSUE, {"version": read["version"], "workarounds": []}, JSON).status_code == 409
+    assert api.patch(ISSUE, {"edit_version": read["edit_version"], "workarounds": []}, JSON).status_code == 409
 
 
 def test_of_simultaneous_edits_each_is_saved_or_told_of_its_clash(read):
     def save(fields):
         try:
-            return bool(edit_issue("KB-ledger", IssueEdit(**fields), expected_version=read["version"], actor="ana"))
+            return bool(
+                edit_issue("KB-ledger", IssueEdit(**fields), expected_version=read["edit_version"], actor="ana")
+            )
         except Clashed:
             return False
         finally:
@@ -152,7 +154,7 @@ def test_of_simultaneous_edits_each_is_saved_or_told_of_its_clash(read):
 
 
 def test_a_revision_is_a_diff_and_is_restored_as_a_new_one(api, read):
-    version = edit("KB-ledger", signature={"strong_when": {"text": LEDGER.replace("sealed", "signed")}}).version
+    version = edit("KB-ledger", signature={"strong_when": {"text": LEDGER.replace("sealed", "signed")}}).edit_version
     assert api.post(f"{ISSUE}/restore", {"revision": 1}, JSON).status_code == 400
     restored = api.post(f"{ISSUE}/restore", {"revision": 1}, JSON, headers={"If-Match": api.get(ISSUE)["ETag"]})
     assert restored.json()["signature"] == read["signature"]
@@ -165,5 +167,5 @@ def test_a_revision_is_a_diff_and_is_restored_as_a_new_one(api, read):
 
     edit("KB-ledger", signature=signature(TURBINE))
     for revision, stale, status in ((1, version, 409), (2, version, 409), (9, version, 404), (4, version + 4, 409)):
-        assert api.post(f"{ISSUE}/restore", {"revision": revision, "version": stale}, JSON).status_code == status
+        assert api.post(f"{ISSUE}/restore", {"revision": revision, "edit_version": stale}, JSON).status_code == status
     assert replay.differences() == []

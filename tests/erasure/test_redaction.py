@@ -78,7 +78,7 @@ def test_no_page_response_export_or_webhook_shows_a_credential(signed_in, work, 
     edit = {"title": f"Mine {short('typing')}", "description": typed, "workarounds": [{"text": typed}]}
     reason = {"decision": "confirmed", "reason": typed[:1900].rpartition("\n\n")[0]}
     answers += [
-        admin.patch(f"/api/v1/issues/{kin.key(2)}", edit | {"version": get_issue(kin.key(2)).version}, JSON),
+        admin.patch(f"/api/v1/issues/{kin.key(2)}", edit | {"edit_version": get_issue(kin.key(2)).edit_version}, JSON),
         admin.post("/api/v1/issues", edit, JSON),
         admin.put(f"/api/v1/snapshots/{snapshot}/matches/{site.ISSUE}/feedback", reason, JSON),
         *(admin.post("/api/v1/match", {"text": f"{samples.LEDGER} {text}"}, JSON) for text in texts("typing")[::7]),

@@ -102,7 +102,7 @@ def test_an_issue_keeps_what_a_person_wrote_and_not_what_their_form_sent_back(wo
     assert samples.matched(snapshot) == [ONE]
     assert [revision.signature is not None for revision in get_revisions(ONE)] == [True, False]
     with pytest.raises(Clashed):
-        edit_issue(ONE, IssueEdit(description=read.description), expected_version=read.version, actor="ben")
+        edit_issue(ONE, IssueEdit(description=read.description), expected_version=read.edit_version, actor="ben")
     traces.assert_gone(MARKER)
 
 

@@ -68,12 +68,12 @@ def test_advice_is_the_lowest_real_release_without_a_risk_for_this_cluster(platf
 
 
 @pytest.mark.parametrize(
-    ("fix", "release", "is_listed"),
+    ("fix", "release", "listed"),
     [("4.7.14", "4.7.20", True), ("4.7.20", "4.7.20", True), ("4.7.40", "4.7.40", False)],
 )
-def test_a_number_never_released_becomes_the_next_and_one_beyond_the_list_is_marked(fix, release, is_listed):
+def test_a_number_never_released_becomes_the_next_and_one_beyond_the_list_is_marked(fix, release, listed):
     advice = guide(cluster("4.7.13"), fix=fix).advice
-    assert (advice.upgrade_to, advice.is_listed, advice.lowest) == (release, is_listed, None)
+    assert (advice.upgrade_to, advice.listed, advice.lowest) == (release, listed, None)
 
 
 def test_advice_names_the_risks_that_no_release_avoids():

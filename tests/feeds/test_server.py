@@ -61,7 +61,7 @@ def test_the_same_feed_adds_nothing_and_a_newer_one_takes_its_place(api):
     newer = {path: data for path, data in graph_data().items() if "Turbine" not in path}
     newer |= edge("CloudLease", "4.8.5", message="Leases lapse.") | edge("Quorum", "4.9.4", message="Votes lapse.")
     risks, releases = post(api, newer).json()["feeds"]
-    assert (risks["added"], risks["updated"], risks["removed"], releases["is_changed"]) == (1, 1, 1, False)
+    assert (risks["added"], risks["updated"], risks["removed"], releases["changed"]) == (1, 1, 1, False)
     assert (found(api, "turbine"), len(found(api, "lapse"))) == ([], 2)
     assert replay.differences() == []
 

@@ -94,7 +94,7 @@ def test_a_restricted_example_neither_stops_an_outsiders_edit_nor_is_flagged_to_
     secret = upload(member, log(LEDGER), "zircon.log", group="vault")
     work()
     confirm(member, secret, KEY)
-    edit = {"version": read(member, f"issues/{KEY}")["version"], "signature": samples.signature(TURBINE)}
+    edit = {"edit_version": read(member, f"issues/{KEY}")["edit_version"], "signature": samples.signature(TURBINE)}
     assert "zircon.log" in send(member, "PATCH", f"issues/{KEY}", **edit).text
     assert send(outsider, "PATCH", f"issues/{KEY}", **edit).status_code == 200
     work()

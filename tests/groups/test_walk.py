@@ -33,7 +33,7 @@ SEARCHES = [
     *(f"{search}?q={text}" for search in ("/issues", "/api/v1/issues") for text in (MARKER, "ledger")),
     f"/api/v1/snapshots?cluster={CLUSTER}",
     f"/api/v1/snapshots?issue={site.ISSUE}",
-    f"/api/v1/clusters/{CLUSTER}",
+    f"/api/v1/clusters/{CLUSTER}/snapshots",
     f"/clusters/{CLUSTER}",
 ]
 QUERIES = {

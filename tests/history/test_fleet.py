@@ -36,7 +36,7 @@ def test_snapshots_line_up_by_gather_time_with_what_is_new_and_gone(client, work
     upload(gather("a/b c", "2025-03-15", operators={"dns": "", "etcd": ""})[:-8000], "cut.tar")
     assert client.get(f"/api/v1/snapshots/{last}/changes").status_code == 409
     work()
-    steps = listed(client, "clusters/a/b c")
+    steps = listed(client, "clusters/a/b c/snapshots")
 
     def changes(step):
         return {name: [item["kind"] for item in items] for name, items in (step["changes"] or {}).items() if items}
@@ -47,10 +47,12 @@ def test_snapshots_line_up_by_gather_time_with_what_is_new_and_gone(client, work
         ("no-logs.tar", {"new": ["problem"], "unknown": ["match"]}),
         ("first.tar", {}),
     ]
-    assert listed(client, "clusters/a/b c", limit=1) == [client.get(f"/api/v1/snapshots/{last}/changes").json()]
+    assert listed(client, "clusters/a/b c/snapshots", limit=1) == [
+        client.get(f"/api/v1/snapshots/{last}/changes").json()
+    ]
     assert "This snapshot did not collect logs of till in shop." in text_of(client.get("/clusters/a/b c"))
     assert "0 new, 2 gone" in text_of(client.get(f"/snapshots/{last}"))
-    assert [client.get(url).status_code for url in ("/clusters/%00", "/api/v1/clusters/a")] == [404, 404]
+    assert [client.get(url).status_code for url in ("/clusters/%00", "/api/v1/clusters/a/snapshots")] == [404, 404]
 
 
 def test_the_lists_count_distinct_clusters_and_follow_rules_and_feedback(client, work, monkeypatch):

@@ -56,7 +56,7 @@ def test_a_signature_that_matches_most_clusters_reads_as_possible_unless_confirm
 def test_a_demotion_is_recorded_once_and_makes_no_edit_stale(noisy):
     head = log.head()
     review.follow()
-    assert (log.head(), get_issue(KEY).version, get_history(KEY)[0].type) == (head, 2, "SignatureDemoted")
+    assert (log.head(), get_issue(KEY).edit_version, get_history(KEY)[0].type) == (head, 2, "SignatureDemoted")
 
 
 def test_too_few_clusters_plain_logs_and_repeats_of_one_cluster_demote_nothing(work):

@@ -47,7 +47,7 @@ def test_a_workaround_keeps_its_citation_when_another_is_added(issue):
 def test_the_second_of_two_edits_from_one_version_is_refused(issue):
     edit(issue.key, title="First")
     with pytest.raises(Conflict):
-        edit_issue(issue.key, IssueEdit(title="Second"), expected_version=issue.version, actor="ana")
+        edit_issue(issue.key, IssueEdit(title="Second"), expected_version=issue.edit_version, actor="ana")
     assert get_issue(issue.key).title == "First"
 
 
@@ -74,5 +74,5 @@ def test_an_edit_from_before_a_merge_keeps_what_the_merge_brought():
     read = get_issue("KB-one")
     merge_issues("KB-two", into="KB-one", actor="ana")
     stale = IssueEdit(title="Better", workarounds=read.workarounds)
-    saved = edit_issue("KB-one", stale, expected_version=read.version, actor="ben")
+    saved = edit_issue("KB-one", stale, expected_version=read.edit_version, actor="ben")
     assert (saved.title, [it.text for it in saved.workarounds]) == ("Better", ["Unseal the ledger."])

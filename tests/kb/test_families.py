@@ -342,4 +342,4 @@ def test_a_report_shows_the_issues_it_probably_repeats():
     assert LEDGER in repeats[0].symptom
     assert repeats[-1].reason == "The titles share the words ledger, stalls, sync."
     assert find_repeats(key(3)) == []
-    assert {repeat.issue.key: repeat.is_newer for repeat in find_repeats(key(1))} == {"KB-ledger": False, key(4): True}
+    assert {repeat.issue.key: repeat.newer for repeat in find_repeats(key(1))} == {"KB-ledger": False, key(4): True}

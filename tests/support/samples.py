@@ -66,7 +66,7 @@ def reject(snapshot, key, reason="Another cause."):
 
 
 def edit(key, **fields):
-    return edit_issue(key, IssueEdit(**fields), expected_version=get_issue(key).version, actor="ben")
+    return edit_issue(key, IssueEdit(**fields), expected_version=get_issue(key).edit_version, actor="ben")
 
 
 def matched(snapshot):

@@ -106,6 +106,6 @@ def test_a_partly_read_snapshot_says_so_where_an_empty_answer_would_pass_for_cle
     work()
     for is_partial, id in uploads.items():
         for view in ("timeline", "search?q=nowhere"):
-            assert client.get(f"/api/v1/snapshots/{id}/{view}").json()["is_partial"] is is_partial
+            assert client.get(f"/api/v1/snapshots/{id}/{view}").json()["partial"] is is_partial
         for view in ("timeline", "objects"):
             assert ("may be missing" in client.get(f"/snapshots/{id}/{view}").text) is is_partial

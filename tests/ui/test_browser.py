@@ -143,7 +143,7 @@ def test_an_upload_shows_its_progress_and_can_be_cancelled_corrected_or_resumed(
         page.get_by_role("dialog").get_by_role("button", name=button).click()
     expect(page.locator("h1")).to_contain_text("secret.log")
     groups = [(one["name"], one["group"]) for one in page.request.get("/api/v1/snapshots").json()["results"]]
-    assert groups == [("secret.log", "vault"), ("long.log", ""), ("dropped.log", "")]
+    assert groups == [("secret.log", "vault"), ("long.log", None), ("dropped.log", None)]
 
 
 def test_an_issue_is_pasted_found_and_edited_by_keyboard(shared, visit):

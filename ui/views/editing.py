@@ -125,7 +125,7 @@ def _save(request: HttpRequest, issue: IssueRecord) -> HttpResponse:
         return _form(request, issue, merge.draft, status=409, clashes=merge.clashes)
     try:
         change = merge.draft.edit(merge.mine)
-        edited = edit_issue(issue.key, change, expected_version=issue.version, actor=user_of(request).actor)
+        edited = edit_issue(issue.key, change, expected_version=issue.edit_version, actor=user_of(request).actor)
     except Clashed:
         return _save(request, get_issue(issue.key))
     except Invalid as refusal:
@@ -142,7 +142,7 @@ def _form(
 
 
 def _confirmation(before: IssueRecord, after: IssueRecord, merge: Merge) -> str:
-    if after.version == before.version:
+    if after.edit_version == before.edit_version:
         return "Nothing changed."
     theirs = ", ".join(sorted(merge.theirs)).replace("_", "-")
     saved = f"Saved, and kept someone else's change to: {theirs}." if theirs else "Saved."

@@ -31,7 +31,7 @@ def _cluster_version(o: Json) -> Notes:
 
 def _infrastructure(o: Json) -> Notes:
     if dig(o, "status"):
-        yield "is_hosted", string(o, "status", "controlPlaneTopology") == "External"
+        yield "hosted", string(o, "status", "controlPlaneTopology") == "External"
 
 
 def _feature_gate(o: Json) -> Notes:
@@ -127,7 +127,7 @@ class TraitNotes:
         too_many = {kind for kind, found in [*names.items(), ("Node", nodes)] if len(found) > MOST_NAMES}
         return Traits(
             # Where two copies disagree, it is not known.
-            **{name: min(seen[name]) for name in ("is_hosted", "feature_set", "ipsec") if len(seen[name]) == 1},
+            **{name: min(seen[name]) for name in ("hosted", "feature_set", "ipsec") if len(seen[name]) == 1},
             **{name: dict(min(seen[name])) for name in ("capabilities", "proxy") if len(seen[name]) == 1},
             **{name: min(seen[name])[1] for name in ("installer", "credentials_mode") if seen[name]},
             nodes=[
