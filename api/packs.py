@@ -12,7 +12,7 @@ from kb.text import clean
 
 PACK = {
     "type": "object",
-    "description": "A pack, as docs/packs.md describes it.",
+    "description": "A pack, as docs/reference/packs.md describes it.",
     "properties": {"precedent_pack": {"const": 1}, "issues": {"type": "array", "items": {"type": "object"}}},
     "required": ["precedent_pack", "issues"],
 }

@@ -1,4 +1,4 @@
-"""Reads the public feeds from checkouts and archives, without Django. docs/feeds.md says what they hold."""
+"""Reads the public feeds from checkouts and archives, without Django. docs/sources.md says what they hold."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Packs: issues as YAML files. docs/packs.md has the format."""
+"""Packs: issues as YAML files. docs/reference/packs.md has the format."""
 
 from ingest.packs.reading import (
     PackError,

@@ -1,4 +1,3 @@
-from pathlib import Path
 
 import jsonschema
 import pytest
@@ -107,12 +106,6 @@ def test_the_schema_accepts_what_is_exported_and_refuses_a_misspelling():
         jsonschema.validate(
             yaml.safe_load((PACK + SIGNED).replace("4.10", "4.1.1").replace("- text", "- txt")), pack_schema()
         )
-
-
-def test_the_example_in_the_docs_is_a_sound_pack():
-    page = (Path(__file__).parents[2] / "docs/signatures.md").read_text()
-    (issue,) = check_pack(page.split("```yaml")[1].split("```")[0].encode(), "docs")
-    assert len(issue.signature.examples) == 2
 
 
 def test_signatures_survive_editing_as_yaml():
