@@ -8,18 +8,17 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import UUID, uuid4
 
-from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from ingest import imports
+from ingest import imports, sizes
 from ingest.jobs import leftovers, scratch
 from ingest.jobs.tasks import wake
 from ingest.reports import may_join
 from ingest.reports.upload import Given, unpacks_to_more
 from kb import cases, groups, jobs, log, storage, visibility
 from kb.commands.snapshots import receive_snapshot, record_failure, set_case
-from kb.errors import Conflict, Invalid, TooLarge
+from kb.errors import Conflict, Invalid
 from kb.issues import library
 from kb.models import Job
 from kb.queries.activity import get_job
@@ -28,8 +27,9 @@ from kb.queries.snapshots import Upload, find_upload, get_snapshot
 from kb.records import JobRecord, SnapshotRecord
 from kb.text import clean
 from matcher.redaction import redact
-from matcher.results import Result, Snapshot
+from matcher.results import Result
 from matcher.scan import match_text
+from matcher.snapshots import Snapshot
 from matcher.versions import Version
 
 LARGE_EXPORT_BYTES = 1 << 20
@@ -42,14 +42,14 @@ def upload_reports(*files: "File[Any]", actor: str) -> imports.Imported | JobRec
     A large upload becomes a job.
     """
     for file in files:
-        _check_size(file.name, file.size, settings.MAX_REPORT_BYTES, "PRECEDENT_MAX_REPORT_MB")
+        sizes.of_reports().check(_name(file.name), file.size)
     given = [_given(file) for file in files]
     if sum(file.size for file in files) > LARGE_EXPORT_BYTES or unpacks_to_more(*given, than=LARGE_EXPORT_BYTES):
         targets = {f"imports/{uuid4()}": file for file in files}
         with leftovers.in_doubt(*targets):
             stored = [(default_storage.save(to, file), _name(file.name)) for to, file in targets.items()]
-            (first, name), *others = stored
-            [job] = jobs.enqueue(Job.Kind.IMPORT, [first], actor=actor, name=name, others=dict(others))
+            # As pairs, since their order counts, and PostgreSQL sorts the keys of an object.
+            [job] = jobs.enqueue(Job.Kind.IMPORT, [stored[0][0]], actor=actor, files=stored)
         wake()
         return get_job(job.id)
     batch = imports.Batch()
@@ -94,7 +94,7 @@ def upload_snapshot(
 
 def check_snapshot(name: str | None, size: int, *, version: str | None, case: str, group: str) -> Upload:
     """Refuse what can be refused without the snapshot's bytes."""
-    _check_size(name, size, settings.MAX_SNAPSHOT_BYTES, "PRECEDENT_MAX_SNAPSHOT_MB")
+    sizes.of_snapshots().check(_name(name), size)
     cases.numbers_in(case)
     groups.id_of(group)
     return Upload(name=_name(name), version=_version(version))
@@ -124,11 +124,6 @@ def _replace_if_damaged(twin: UUID, file: "File[Any]") -> None:
         with leftovers.in_doubt(row.file):
             default_storage.delete(row.file)
             default_storage.save(row.file, file)
-
-
-def _check_size(name: str | None, size: int, limit: int, setting: str) -> None:
-    if size > limit:
-        raise TooLarge(f"{_name(name)} is larger than the limit of {limit >> 20} MB, which {setting} sets.")
 
 
 def _given(file: "File[Any]") -> Given:

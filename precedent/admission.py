@@ -2,11 +2,12 @@
 
 from contextlib import suppress
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
 from api.problems import problem
+from ingest import sizes
+from kb.errors import TooLarge
 from kb.storage import disk
 from ui.http import refuse
 
@@ -22,15 +23,13 @@ class Admission(MiddlewareMixin):
             return None
         digits = request.headers.get("Content-Length", "")
         size = int(digits) if digits.isdecimal() and len(digits) < 100 else 0
-        limit, setting = _limit_of(request)
-        if size > limit + FORM_BYTES:
-            return _refuse(
-                request, 413, f"The upload is larger than the limit of {limit >> 20} MB, which {setting} sets."
-            )
         try:
+            _limit_of(request).check("The upload", size - FORM_BYTES)
             disk.require_room(size)
             if not _is_api(request) and request.user.is_authenticated:
                 request.FILES  # noqa: B018 (reads the form)
+        except TooLarge as error:
+            return _refuse(request, error.status, str(error))
         except OSError as error:
             if not disk.is_full(error):
                 raise
@@ -46,9 +45,8 @@ class Admission(MiddlewareMixin):
         return response
 
 
-def _limit_of(request: HttpRequest) -> tuple[int, str]:
-    snapshot = settings.MAX_SNAPSHOT_BYTES, "PRECEDENT_MAX_SNAPSHOT_MB"
-    report = settings.MAX_REPORT_BYTES, "PRECEDENT_MAX_REPORT_MB"
+def _limit_of(request: HttpRequest) -> sizes.SizeLimit:
+    snapshot, report = sizes.of_snapshots(), sizes.of_reports()
     limits = {"api:snapshots": snapshot, "upload": snapshot, "api:reports": report}
     # The import page takes many reports at once.
     return limits.get(request.resolver_match.view_name if request.resolver_match else "", max(snapshot, report))

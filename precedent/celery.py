@@ -1,14 +1,20 @@
 """The Celery app. A message only wakes a worker: the jobs themselves are rows, so losing one loses nothing."""
 
+import sys
+
 from celery import Celery
 from celery.signals import setup_logging
+from django.conf import settings
 
 from precedent import environment
 
 environment.prepare()
 
+# Celery puts the working folder first on the path. That may be a customer's must-gather, whose files must never run.
+_path = sys.path.copy()
 app = Celery("precedent", include=["ingest.jobs.tasks"])
-app.config_from_object("django.conf:settings", namespace="CELERY")
+sys.path[:] = _path
+app.config_from_object(settings, namespace="CELERY")
 app.conf.update(
     task_ignore_result=True,
     task_acks_late=True,

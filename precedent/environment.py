@@ -7,6 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from precedent.variables import BadSetting
+
 
 def data_folder() -> Path:
     if chosen := os.environ.get("PRECEDENT_DATA"):
@@ -22,7 +24,7 @@ def address_file() -> Path:
 
 
 def is_team() -> bool:
-    return bool(os.environ.get("PRECEDENT_DATABASE_URL"))
+    return bool(os.environ.get("PRECEDENT_DATABASE_URL", "").strip())
 
 
 def secret_key() -> str:
@@ -36,8 +38,11 @@ def secret_key() -> str:
 def prepare() -> None:
     """Make the data folder and, on a laptop, its secret key. Every entry point calls this first."""
     os.environ["DJANGO_SETTINGS_MODULE"] = "precedent.settings"
-    data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    (data_folder() / "tmp").mkdir(mode=0o700, exist_ok=True)
+    try:
+        data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        (data_folder() / "tmp").mkdir(mode=0o700, exist_ok=True)
+    except OSError as error:
+        raise BadSetting(f"{data_folder()}: {error.strerror}. Choose another folder with PRECEDENT_DATA.") from None
     if is_team():
         return
     with FileLock(data_folder() / "setup.lock"):

@@ -1,72 +1,39 @@
-"""Settings of both profiles. PRECEDENT_DATABASE_URL selects the team's; docs/deployment.md lists the variables."""
+"""Django's settings for both profiles, from the PRECEDENT_* variables."""
 
-import os
-import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
 from django.conf import global_settings
-from django.core.exceptions import ImproperlyConfigured
 
-from precedent import environment, oidc_settings
+from precedent import environment, variables
 
-
-def _number(name: str, default: int) -> int:
-    value = os.environ.get(name) or str(default)
-    if not value.isdecimal() or int(value) == 0:
-        raise ImproperlyConfigured(f"{name} must be a whole number above 0, not {value!r}.")
-    return int(value)
-
-
-def _days(name: str) -> int | None:
-    return _number(name, 0) if os.environ.get(name) else None
-
-
-def _choice(name: str, default: str, choices: tuple[str, ...]) -> str:
-    value = (os.environ.get(name) or default).lower()
-    if value not in choices:
-        raise ImproperlyConfigured(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
-    return value
-
-
-def _s3(bucket: str) -> dict[str, str | None]:
-    names = ("ENDPOINT", "REGION", "ACCESS_KEY", "SECRET_KEY")
-    endpoint, region, access_key, secret_key = (os.environ.get(f"PRECEDENT_S3_{name}") or None for name in names)
-    if not (parts := re.fullmatch(r"([\w.-]{3,63})((?:/[\w-][\w.-]*)*)/?", bucket, re.ASCII)):
-        raise ImproperlyConfigured(f"PRECEDENT_S3_BUCKET must look like bucket or bucket/folder, not {bucket!r}.")
-    if endpoint and not re.fullmatch(r"https?://[^\s/@]+/?", endpoint):
-        raise ImproperlyConfigured("PRECEDENT_S3_ENDPOINT must look like https://s3.example.com.")
-    # Without keys, boto3 searches for credentials as far as a cloud's metadata service. That is right on AWS alone.
-    if (endpoint or access_key or secret_key) and not (access_key and secret_key):
-        raise ImproperlyConfigured("Set both PRECEDENT_S3_ACCESS_KEY and PRECEDENT_S3_SECRET_KEY.")
-    place = {"bucket_name": parts[1], "location": parts[2].lstrip("/"), "region_name": region or "us-east-1"}
-    keys = {"access_key": access_key, "secret_key": secret_key, "security_token": None} if access_key else {}
-    return {"endpoint_url": endpoint, **place, **keys}
-
+variables.check_names()
+_given, _s3 = variables.General.read(), variables.S3.read()
 
 DATA = environment.data_folder()
 TEAM = environment.is_team()
 SECRET_KEY = environment.secret_key()
-if TEAM and len(SECRET_KEY) < 32:
-    raise ImproperlyConfigured("Set PRECEDENT_SECRET_KEY to 32 or more random characters, the same on every host.")
+OIDC = variables.Oidc.read()
 
-MAX_SNAPSHOT_BYTES = _number("PRECEDENT_MAX_SNAPSHOT_MB", 64 * 1024) << 20
-MAX_REPORT_BYTES = _number("PRECEDENT_MAX_REPORT_MB", 512) << 20
-UPLOAD_EXPIRY_SECONDS = _number("PRECEDENT_UPLOAD_EXPIRY_SECONDS", 24 * 3600)
-ANALYSIS_MEMORY_BYTES = _number("PRECEDENT_ANALYSIS_MEMORY_MB", 4096) << 20
-ANALYSIS_SECONDS = _number("PRECEDENT_ANALYSIS_SECONDS", 3600)
-REQUESTS_PER_MINUTE = _number("PRECEDENT_REQUESTS_PER_MINUTE", 3000)
-MAX_WAITING = _number("PRECEDENT_MAX_WAITING", 4 if TEAM else 24)
-JOB_LEASE_SECONDS = _number("PRECEDENT_JOB_LEASE_SECONDS", 60)
-SNAPSHOT_RETENTION_DAYS = _days("PRECEDENT_SNAPSHOT_RETENTION_DAYS")
-REPORT_RETENTION_DAYS = _days("PRECEDENT_REPORT_RETENTION_DAYS")
+MAX_SNAPSHOT_BYTES = _given.max_snapshot_mb << 20
+MAX_REPORT_BYTES = _given.max_report_mb << 20
+UPLOAD_EXPIRY_SECONDS = _given.upload_expiry_seconds
+ANALYSIS_MEMORY_BYTES = _given.analysis_memory_mb << 20
+ANALYSIS_SECONDS = _given.analysis_seconds
+REQUESTS_PER_MINUTE = _given.requests_per_minute
+MAX_WAITING = _given.max_waiting
+JOB_LEASE_SECONDS = _given.job_lease_seconds
+SNAPSHOT_RETENTION_DAYS = _given.snapshot_retention_days
+REPORT_RETENTION_DAYS = _given.report_retention_days
+WEBHOOK_HOSTS = _given.webhook_hosts
+METRICS_TOKEN = _given.metrics_token
+PROXIES = _given.proxies
+CELERY_BROKER_URL = _given.broker_url or "memory://localhost"
 
-PUBLIC_URL = (os.environ.get("PRECEDENT_URL") or "http://127.0.0.1:8000").rstrip("/")
+PUBLIC_URL = _given.url
 _public = urlsplit(PUBLIC_URL)
-if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
-    raise ImproperlyConfigured(f"PRECEDENT_URL must look like https://precedent.example.com, not {PUBLIC_URL!r}.")
 ALLOWED_HOSTS = [_public.hostname, "localhost", "127.0.0.1", "[::1]"]
 if _public.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
@@ -77,15 +44,10 @@ if _public.scheme == "https":
     SECURE_SSL_HOST = _public.netloc
     # Probes and scrapes reach each process directly.
     SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]
-# Precedent speaks no TLS itself, so https means a proxy.
-PROXIES = int(_choice("PRECEDENT_PROXIES", "1" if _public.scheme == "https" else "0", ("0", "1", "2", "3", "4")))
-OIDC = oidc_settings.read()
 
 DATABASES: dict[str, Any]
 if TEAM:
-    if not os.environ["PRECEDENT_DATABASE_URL"].startswith(("postgresql://", "postgres://")):
-        raise ImproperlyConfigured("PRECEDENT_DATABASE_URL must start with postgresql://.")
-    DATABASES = {"default": dj_database_url.config("PRECEDENT_DATABASE_URL", conn_max_age=60, conn_health_checks=True)}
+    DATABASES = {"default": dj_database_url.parse(_given.database_url, conn_max_age=60, conn_health_checks=True)}
     # A host that vanishes closes no connection. Left alone, a process would wait on it for minutes or hours.
     _patience = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
     # A large site's estimates would set off the JIT compiler, which only delays queries as short as a page's.
@@ -106,8 +68,8 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = DATA / "files"
 STORAGES: dict[str, Any] = global_settings.STORAGES | {"default": {"BACKEND": "kb.storage.local.Storage"}}
-if _bucket := os.environ.get("PRECEDENT_S3_BUCKET"):
-    STORAGES["default"] = {"BACKEND": "kb.storage.s3.Storage", "OPTIONS": _s3(_bucket)}
+if _s3.bucket:
+    STORAGES["default"] = {"BACKEND": "kb.storage.s3.Storage", "OPTIONS": _s3.storage_options()}
 SEARCH_INDEX = DATA / "search"
 # Beside MEDIA_ROOT, so that storing a large upload is a rename.
 FILE_UPLOAD_TEMP_DIR = DATA / "tmp"
@@ -198,29 +160,19 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
-CELERY_BROKER_URL = os.environ.get("PRECEDENT_BROKER_URL") or "memory://localhost"
-if TEAM and not os.environ.get("PRECEDENT_BROKER_URL"):
-    raise ImproperlyConfigured("Set PRECEDENT_BROKER_URL, such as redis://redis:6379/0, or no worker gets its jobs.")
-
-WEBHOOK_HOSTS = [host.rstrip("/") for host in re.findall(r"[^\s,]+", os.getenv("PRECEDENT_WEBHOOK_HOSTS", "").lower())]
-if not all(re.fullmatch(r"(https?://)?([a-z0-9_.-]+|\[[0-9a-f:.]+\])(:[0-9]+)?", host) for host in WEBHOOK_HOSTS):
-    raise ImproperlyConfigured("PRECEDENT_WEBHOOK_HOSTS takes hosts with no path, such as hooks.slack.com,bot:8443.")
-
-METRICS_TOKEN = os.environ.get("PRECEDENT_METRICS_TOKEN", "")
-
-_style = _choice("PRECEDENT_LOG_FORMAT", "json" if TEAM else "text", ("json", "text"))
-_level = _choice("PRECEDENT_LOG_LEVEL", "info" if TEAM else "warning", ("info", "warning", "error")).upper()
+_level = _given.log_level.upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "filters": {"context": {"()": "precedent.logs.Context"}},
-    "formatters": {"chosen": {"()": "precedent.logs.formatter", "style": _style}},
+    "formatters": {"chosen": {"()": "precedent.logs.formatter", "style": _given.log_format}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "filters": ["context"], "formatter": "chosen"}},
     # Libraries say too much below this: httpx, for one, logs each address that it fetches.
     "root": {"handlers": ["stderr"], "level": "ERROR" if _level == "ERROR" else "WARNING"},
     "loggers": {
         **{name: {"level": _level} for name in ("precedent", "ingest", "kb")},
-        "kb.audit": {"level": "INFO"},
+        # On a laptop they would only tell the one user what that user has just done.
+        "kb.audit": {"level": "INFO" if TEAM else _level},
         # A refused request is the client's to report.
         "django": {"handlers": [], "level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},

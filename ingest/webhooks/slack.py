@@ -10,6 +10,7 @@ from typing import Any
 from kb.webhooks.messages import Analysis, Message, NewMatch, SnapshotBrief
 from matcher.redaction import redact
 from matcher.results import Match
+from matcher.wording import counted
 
 MOST_MATCHES = 5
 LONGEST_LINE = 250
@@ -32,10 +33,10 @@ def _wording(message: Message) -> tuple[str, list[list[str]]]:
         return "This is a test message from Precedent.", []
     if not (found := data.findings):
         return "Analysis failed, so nothing was checked.", [_snapshot(data.snapshot)]
-    counts = [_counted(found.strong_matches, "strong match", "es"), f"{found.possible_matches} possible"]
-    counts.append(_counted(found.unexplained_problems, "unexplained problem", "s"))
+    counts = [counted(found.strong_matches, "strong match"), f"{found.possible_matches} possible"]
+    counts.append(counted(found.unexplained_problems, "unexplained problem"))
     if found.signatures_not_checked:
-        counts.append(f"{_counted(found.signatures_not_checked, 'signature', 's')} not checked")
+        counts.append(f"{counted(found.signatures_not_checked, 'signature')} not checked")
     outcome = "finished" if data.snapshot.status == "done" else "incomplete, so matches may be missing"
     sections = [_snapshot(data.snapshot), *map(_match, found.matches[:MOST_MATCHES])]
     return f"Analysis {outcome}: {', '.join(counts)}.", sections
@@ -55,10 +56,6 @@ def _match(match: Match) -> list[str]:
         f"{'[Internal] ' if is_internal else ''}{issue.key}: {issue.title}",
         f"{match.confidence.capitalize()} match, state {match.state}. {match.verdict.reason}",
     ]
-
-
-def _counted(number: int, noun: str, plural: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else plural}"
 
 
 def _own(markup: str) -> dict[str, Any]:

@@ -5,24 +5,33 @@ from uuid import UUID
 import click
 
 from precedent.cli import database
-
-ACTOR = "command line"
+from precedent.cli.exits import Failure
 
 
 @click.command("erase")
-@click.option("--snapshot", "snapshots", type=click.UUID, multiple=True, metavar="ID", help="May be repeated.")
-@click.option("--report", "reports", multiple=True, metavar="KEY", help="May be repeated.")
+@click.option(
+    "--snapshot",
+    "snapshots",
+    type=click.UUID,
+    multiple=True,
+    metavar="ID",
+    help="The id in a snapshot's address. May be repeated.",
+)
+@click.option(
+    "--report", "reports", multiple=True, metavar="KEY", help="A report's key, such as BZ-1935909. May be repeated."
+)
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def command(snapshots: tuple[UUID, ...], reports: tuple[str, ...], yes: bool) -> None:
-    """Erase snapshots and reports for good. If one of them is unknown, nothing is erased.
+    """Erase snapshots and reports for good.
 
-    A report's issue keeps what was curated. Backups keep everything.
+    If one of them is unknown, nothing is erased. A report's issue keeps what was curated. Backups keep everything.
     """
     if not snapshots and not reports:
         raise click.UsageError("Name what to erase, with --snapshot ID or --report KEY.")
     with database.opened():
         from ingest.erasure import finish
         from kb import log, visibility
+        from kb.accounts.audit import COMMAND_LINE
         from kb.erasure.reports import erase_report
         from kb.erasure.snapshots import erase_snapshot
 
@@ -32,8 +41,8 @@ def command(snapshots: tuple[UUID, ...], reports: tuple[str, ...], yes: bool) ->
             click.confirm(f"Erase {', '.join(steps)}? This cannot be undone.", abort=True, err=True)
         with visibility.unrestricted(), log.writing():
             for step in steps.values():
-                step(actor=ACTOR)
+                step(actor=COMMAND_LINE)
         if not finish():
-            raise database.Failure("The tables are cleared, but not yet every file. Run this again, or let the server.")
+            raise Failure("The tables are cleared, but not yet every file. Run this again, or start the server.")
         for name in steps:
             click.echo(f"Erased {name}.")

@@ -13,23 +13,30 @@ from ingest.reports.text import clean
 from matcher.examples import storable
 from matcher.issues import Citation, Issue
 from matcher.reports import Report
+from precedent.cli.exits import FAILED, complain
 
 
 @click.command("extract")
-@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False), metavar="PATH...")
 @click.option("--json", "as_json", is_flag=True, help="Print one issue a line, as JSON.")
 def command(paths: tuple[Path, ...], as_json: bool) -> None:
-    """Show the issue in each report: workarounds, versions and signature."""
+    """Show the issue in each report, with no database.
+
+    A PATH is a bug report, a tracker's export or a pack, or a folder or archive of them. An issue has workarounds,
+    versions and a signature.
+
+    A file that cannot be read is named, the others are shown, and the exit status is 2.
+    """
     errors = 0
     for entry in knowledge.read(given_at(paths)):
         if isinstance(entry, ReportError):
             errors += 1
-            click.echo(f"Error: {clean(str(entry))}", err=True)
+            complain(str(entry))
         else:
             issue = to_issue(entry) if isinstance(entry, Report) else storable(entry)
             click.echo(issue.model_dump_json() if as_json else clean("\n".join(_describe(issue))) + "\n")
     if errors:
-        raise click.exceptions.Exit(2)
+        raise click.exceptions.Exit(FAILED)
 
 
 def _describe(issue: Issue) -> Iterator[str]:

@@ -4,11 +4,13 @@ from uuid import UUID
 
 import click
 
+from matcher.wording import counted
 from precedent.cli import database, table
 
-ACTOR = "command line"
-users_argument = click.argument("users", nargs=-1)
-tokens_option = click.option("--token", "tokens", multiple=True, type=int, metavar="ID", help="See `token list`.")
+users_argument = click.argument("users", nargs=-1, metavar="[USER]...")
+tokens_option = click.option(
+    "--token", "tokens", multiple=True, type=int, metavar="ID", help="From `precedent token list`. May be repeated."
+)
 
 
 @click.group("group")
@@ -19,7 +21,7 @@ def command() -> None:
 @command.command("list")
 @table.json_option
 def listing(as_json: bool) -> None:
-    """List the groups, with their members and how many snapshots each has."""
+    """List the groups, with their members and snapshots."""
     with _as_operator():
         from kb.groups import list_groups
 
@@ -30,10 +32,11 @@ def listing(as_json: bool) -> None:
 @click.argument("name")
 def create(name: str) -> None:
     """Add a group with no members."""
-    with _as_operator():
+    with _as_operator() as actor:
         from kb.groups import create_group
 
-        create_group(name, actor=ACTOR)
+        create_group(name, actor=actor)
+        click.echo(f"The group {name} is created.")
 
 
 @command.command()
@@ -41,20 +44,22 @@ def create(name: str) -> None:
 @click.argument("new_name")
 def rename(name: str, new_name: str) -> None:
     """Give a group another name. Its snapshots and members stay."""
-    with _as_operator():
+    with _as_operator() as actor:
         from kb.groups import rename_group
 
-        rename_group(_id_of(name), new_name, actor=ACTOR)
+        rename_group(_id_of(name), new_name, actor=actor)
+        click.echo(f"The group {name} is now {new_name}.")
 
 
 @command.command()
 @click.argument("name")
 def delete(name: str) -> None:
     """Delete a group to which no snapshot is restricted."""
-    with _as_operator():
+    with _as_operator() as actor:
         from kb.groups import delete_group
 
-        delete_group(_id_of(name), actor=ACTOR)
+        delete_group(_id_of(name), actor=actor)
+        click.echo(f"The group {name} is deleted.")
 
 
 @command.command()
@@ -64,6 +69,7 @@ def delete(name: str) -> None:
 def add(name: str, users: tuple[str, ...], tokens: tuple[int, ...]) -> None:
     """Put users and tokens in a group."""
     _set_members(name, users, tokens, is_in=True)
+    click.echo(f"Added {counted(len(users) + len(tokens), 'member')} to {name}.")
 
 
 @command.command()
@@ -73,33 +79,38 @@ def add(name: str, users: tuple[str, ...], tokens: tuple[int, ...]) -> None:
 def remove(name: str, users: tuple[str, ...], tokens: tuple[int, ...]) -> None:
     """Take users and tokens out of a group."""
     _set_members(name, users, tokens, is_in=False)
+    click.echo(f"Removed {counted(len(users) + len(tokens), 'member')} from {name}.")
 
 
 @command.command()
 @click.argument("name")
-@click.argument("snapshots", nargs=-1, required=True, type=click.UUID)
+@click.argument("snapshots", nargs=-1, required=True, type=click.UUID, metavar="SNAPSHOT...")
 def restrict(name: str, snapshots: tuple[UUID, ...]) -> None:
     """Restrict snapshots, given by id, to a group."""
-    with _as_operator():
+    with _as_operator() as actor:
         _id_of(name)
-        _set_groups(snapshots, name)
+        _set_groups(snapshots, name, actor)
+        click.echo(f"Restricted {counted(len(snapshots), 'snapshot')} to {name}.")
 
 
 @command.command("open")
-@click.argument("snapshots", nargs=-1, required=True, type=click.UUID)
+@click.argument("snapshots", nargs=-1, required=True, type=click.UUID, metavar="SNAPSHOT...")
 def open_up(snapshots: tuple[UUID, ...]) -> None:
     """Open snapshots, given by id, to everyone."""
-    with _as_operator():
-        _set_groups(snapshots, "")
+    with _as_operator() as actor:
+        _set_groups(snapshots, "", actor)
+        click.echo(f"Opened {counted(len(snapshots), 'snapshot')} to everyone.")
 
 
 @contextmanager
-def _as_operator() -> Iterator[None]:
+def _as_operator() -> Iterator[str]:
+    """Gives the actor."""
     with database.opened():
         from kb import visibility
+        from kb.accounts.audit import COMMAND_LINE
 
         with visibility.unrestricted():
-            yield
+            yield COMMAND_LINE
 
 
 def _id_of(name: str) -> UUID:
@@ -113,7 +124,7 @@ def _id_of(name: str) -> UUID:
 def _set_members(name: str, users: tuple[str, ...], tokens: tuple[int, ...], *, is_in: bool) -> None:
     if not users and not tokens:
         raise click.UsageError("Name a user, or give --token ID.")
-    with _as_operator():
+    with _as_operator() as actor:
         from kb import groups, log
         from kb.accounts.tokens import get_token
         from kb.accounts.users import get_user
@@ -121,15 +132,15 @@ def _set_members(name: str, users: tuple[str, ...], tokens: tuple[int, ...], *, 
         with log.writing():
             id = _id_of(name)
             for user in users:
-                groups.set_member(id, get_user(user), is_in=is_in, actor=ACTOR)
+                groups.set_member(id, get_user(user), is_in=is_in, actor=actor)
             for token in tokens:
-                groups.set_member(id, get_token(token), is_in=is_in, actor=ACTOR)
+                groups.set_member(id, get_token(token), is_in=is_in, actor=actor)
 
 
-def _set_groups(snapshots: tuple[UUID, ...], name: str) -> None:
+def _set_groups(snapshots: tuple[UUID, ...], name: str, actor: str) -> None:
     from kb import log
     from kb.commands.snapshots import set_group
 
     with log.writing():
         for snapshot in snapshots:
-            set_group(snapshot, name, actor=ACTOR)
+            set_group(snapshot, name, actor=actor)

@@ -1,23 +1,29 @@
 from pathlib import Path
+from typing import NoReturn
 
 import click
 
 from precedent.cli import database
+from precedent.cli.exits import FAILED, complain
 from precedent.cli.progress import progress_bar
 
 LISTED_AT_ONCE = 200
 
 
 @click.command("import")
-@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path), metavar="PATH...")
 def command(paths: tuple[Path, ...]) -> None:
-    """Import reports, packs and feeds, from files, folders or archives.
+    """Import reports, packs and feeds into the database.
+
+    A PATH is a file, a folder or an archive. A feed is a checkout or archive of cincinnati-graph-data or
+    openshift/runbooks. Prints each issue's key and title. Importing the same again changes nothing.
 
     A file that cannot be read is named, the others are imported, and the exit status is 2.
     """
     with database.opened():
         from ingest import imports
         from ingest.reports import given_at
+        from kb.accounts.audit import COMMAND_LINE
         from kb.queries.issues import get_issues
 
         batch, share = imports.Batch(), imports.READING_SHARE
@@ -25,9 +31,9 @@ def command(paths: tuple[Path, ...]) -> None:
         with progress_bar("Importing") as progress:
             batch.read_upload(given_at(paths, without=checkouts), lambda done: progress(done * share))
             if batch.errors and not batch:
-                raise database.Failure("\n".join(map(_printable, batch.errors)))
+                _fail(batch.errors)
             imported = imports.store(
-                batch, actor="command line", progress=lambda done: progress(share + done * (1 - share))
+                batch, actor=COMMAND_LINE, progress=lambda done: progress(share + done * (1 - share))
             )
         for start in range(0, len(imported.keys), LISTED_AT_ONCE):
             for issue in get_issues(imported.keys[start : start + LISTED_AT_ONCE]):
@@ -36,9 +42,15 @@ def command(paths: tuple[Path, ...]) -> None:
             click.echo(feed.summary)
         click.echo(f"{imported.changed} new or changed, {len(batch) - imported.changed} unchanged.", err=True)
         if batch.errors:
-            raise database.Failure("\n".join(map(_printable, batch.errors)))
+            _fail(batch.errors)
+
+
+def _fail(errors: list[str]) -> NoReturn:
+    for error in errors:
+        complain(error)
+    raise click.exceptions.Exit(FAILED)
 
 
 def _printable(text: str) -> str:
-    """A title or file name must not be able to steer the terminal."""
+    """A title must not be able to steer the terminal."""
     return "".join(character if character.isprintable() else " " for character in text)

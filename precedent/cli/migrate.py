@@ -6,7 +6,10 @@ from precedent.cli import database, rederive
 @click.command("migrate")
 @click.option("--no-starter-pack", is_flag=True, help="Do not load the issues that ship with Precedent.")
 def command(no_starter_pack: bool) -> None:
-    """Prepare a team's database, at first and after each upgrade."""
+    """Prepare a team's database, at first and after each upgrade.
+
+    It also loads the starter pack. A laptop's database is migrated by every command.
+    """
     with database.opened(migrate=True):
         from ingest.imports import load_starter_pack
 

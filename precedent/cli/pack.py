@@ -8,20 +8,27 @@ import click
 
 from ingest.packs import PackError, check_pack, pack_schema, write_pack
 from ingest.unpacking.errors import LONGEST_WARNING, presentable
-
-FAULTY, UNREADABLE = 1, 2
+from precedent.cli.exits import FAILED, FOUND, complain
 
 
 @click.group("pack")
 def command() -> None:
-    """Export and check packs. `precedent import` reads them."""
+    """Export and check packs, which are issues as YAML.
+
+    `precedent import` and `precedent scan --issues` read them.
+    """
 
 
 @command.command()
 @click.argument("keys", nargs=-1, metavar="[KEY]...")
-@click.option("--output", "-o", type=click.File("wb", lazy=True), default="-", help="In place of standard output.")
+@click.option(
+    "--output", "-o", type=click.File("wb", lazy=True), default="-", metavar="FILE", help="In place of standard output."
+)
 def export(keys: tuple[str, ...], output: IO[bytes]) -> None:
-    """Write these issues, or all, as a pack. Internal ones are included, and stay marked."""
+    """Write these issues, or all, as a pack.
+
+    Internal ones are included, and stay marked.
+    """
     from precedent.cli import database  # the other subcommands need no Django
 
     with database.opened():
@@ -36,11 +43,11 @@ def export(keys: tuple[str, ...], output: IO[bytes]) -> None:
 
 
 @command.command()
-@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False), metavar="PATH...")
 def check(paths: tuple[Path, ...]) -> None:
-    """Validate packs, or folders of them, and run their examples.
+    """Validate packs, and run their examples.
 
-    Exits with 1 if a pack has a fault, and 2 if a file cannot be read.
+    A PATH is a pack or a folder of them. Exits with 1 if a pack has a fault, and 2 if a file cannot be read.
     """
     status = 0
     for path in paths:
@@ -48,14 +55,14 @@ def check(paths: tuple[Path, ...]) -> None:
             sorted(file for file in path.rglob("*") if file.suffix in (".yaml", ".yml")) if path.is_dir() else [path]
         )
         if not files:
-            _say(f"{path}: there is no .yaml file in it")
-        status = max(status, *map(_checked, files), 0) if files else UNREADABLE
+            complain(f"{path}: there is no .yaml file in it")
+        status = max(status, *map(_checked, files), 0) if files else FAILED
     raise click.exceptions.Exit(status)
 
 
 @command.command()
 def schema() -> None:
-    """Print the format's JSON Schema, for editors and other validators."""
+    """Print the format's JSON Schema, for editors."""
     click.echo(json.dumps(pack_schema(), indent=2))
 
 
@@ -63,16 +70,12 @@ def _checked(file: Path) -> int:
     try:
         issues = check_pack(file.read_bytes(), str(file))
     except OSError as error:
-        _say(f"{file}: {error.strerror}")
-        return UNREADABLE
+        complain(f"{file}: {error.strerror}")
+        return FAILED
     except PackError as error:
         for fault in error.faults:
-            _say(fault)
-        return FAULTY
+            click.echo(presentable(fault, LONGEST_WARNING), err=True)
+        return FOUND
     examples = sum(len(issue.signature.examples) for issue in issues if issue.signature)
     click.echo(presentable(f"{file}: no faults. Issues: {len(issues)}. Examples run: {examples}.", LONGEST_WARNING))
     return 0
-
-
-def _say(fault: str) -> None:
-    click.echo(presentable(fault, LONGEST_WARNING), err=True)

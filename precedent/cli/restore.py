@@ -8,7 +8,10 @@ from precedent.cli import database
 @click.command("restore")
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def command(file: Path) -> None:
-    """Fill a new data folder, or a new PostgreSQL database, from a backup of either profile."""
+    """Fill a new data folder or database from a backup.
+
+    The backup may come from a laptop or a team. Restore before anything else has used the folder or database.
+    """
     with database.opened(migrate=True):
         from kb import backup
 

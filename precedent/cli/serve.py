@@ -7,17 +7,26 @@ from filelock import FileLock, Timeout
 
 from precedent import environment
 from precedent.cli import database, rederive
+from precedent.cli.exits import Failure
 
 HOST = "127.0.0.1"
 
 
 @click.command("serve")
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks a free one.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, metavar="N", help="0 picks a free one."
+)
 @click.option("--no-starter-pack", is_flag=True, help="Do not load the issues that ship with Precedent.")
 def command(port: int, no_starter_pack: bool) -> None:
-    """Run Precedent on this machine, with its data in $PRECEDENT_DATA."""
+    """Run the pages and the REST API on this machine.
+
+    It listens on 127.0.0.1 and prints a link that signs you in. Ctrl-C stops it.
+
+    The data is in $PRECEDENT_DATA, by default ~/.local/share/precedent, or ~/Library/Application Support/Precedent
+    on macOS.
+    """
     if environment.is_team():
-        raise database.Failure("`serve` is for one machine, but PRECEDENT_DATABASE_URL is set. See docs/deployment.md.")
+        raise Failure("`serve` is for one machine, but PRECEDENT_DATABASE_URL is set. A team runs docker compose.")
     with _listen(port) as listener, database.opened(), _only_server():
         from ingest.imports import load_starter_pack
         from kb import accounts
@@ -44,7 +53,7 @@ def _listen(port: int) -> socket.socket:
         return socket.create_server((HOST, port))
     except OSError as error:
         cause = str(error.strerror).partition(" (")[0]
-        raise database.Failure(f"Cannot listen on port {port}: {cause}. Choose another with --port.") from error
+        raise Failure(f"Cannot listen on port {port}: {cause}. Choose another with --port.") from error
 
 
 def _only_server() -> FileLock:
@@ -52,5 +61,5 @@ def _only_server() -> FileLock:
     try:
         lock.acquire(blocking=False)
     except Timeout as error:
-        raise database.Failure(f"Another `precedent serve` is using {environment.data_folder()}.") from error
+        raise Failure(f"Another `precedent serve` is using {environment.data_folder()}.") from error
     return lock

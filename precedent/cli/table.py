@@ -6,7 +6,7 @@ from datetime import datetime
 import click
 from pydantic import BaseModel
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one object a line.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one object a line, as JSON.")
 
 
 def show(records: Sequence[BaseModel], fields: Sequence[str], *, as_json: bool) -> None:

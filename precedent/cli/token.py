@@ -1,6 +1,7 @@
 import click
 
 from precedent.cli import database, table
+from precedent.cli.user import role_option
 
 
 @click.group("token")
@@ -10,11 +11,14 @@ def command() -> None:
 
 @command.command()
 @click.argument("name")
-@database.role_option
-@click.option("--expires-in-days", "days", type=int, help="From 1 to 3650.  [default: 90]")
-@click.option("--never-expires", is_flag=True)
+@role_option
+@click.option("--expires-in-days", "days", type=int, metavar="DAYS", help="From 1 to 3650.  [default: 90]")
+@click.option("--never-expires", is_flag=True, help="Keep it until it is revoked.")
 def create(name: str, role: str, days: int | None, never_expires: bool) -> None:
-    """Print a new token. It cannot be shown again."""
+    """Print a new token, which cannot be shown again.
+
+    NAME says what it is for. Send it in the header `Authorization: Bearer TOKEN`.
+    """
     if never_expires and days is not None:
         raise click.UsageError("Give --expires-in-days or --never-expires, not both.")
     with database.opened():
@@ -38,7 +42,10 @@ def listing(as_json: bool) -> None:
 @command.command()
 @click.argument("id", type=int)
 def revoke(id: int) -> None:
-    """End a token for good. `precedent token list` gives its id."""
+    """End a token for good.
+
+    `precedent token list` gives its id.
+    """
     with database.opened():
         from kb.accounts import audit, revoke_token
 

@@ -11,9 +11,10 @@ from pydantic import ValidationError
 
 from matcher.results import Result
 from matcher.snapshots import Snapshot
-from precedent.cli import CANCELLED, scan
+from precedent.cli.exits import CANCELLED
 from precedent.cli.progress import progress_bar
 from precedent.cli.remote import Remote, ServerError
+from precedent.cli.result import ANY_PATH, conclude, fail_on_option, json_option, version_option
 from precedent.cli.sending import polled, send
 
 TOKEN = "PRECEDENT_TOKEN"
@@ -30,17 +31,26 @@ def _server(context: click.Context, parameter: click.Parameter, text: str) -> st
 
 
 @click.command("upload")
-@click.argument("file", type=scan.ANY_PATH)
-@click.option("--server", required=True, envvar="PRECEDENT_URL", callback=_server, metavar="URL", show_envvar=True)
-@scan.JSON
-@scan.CLUSTER_VERSION
+@click.argument("file", type=ANY_PATH)
+@click.option(
+    "--server",
+    required=True,
+    envvar="PRECEDENT_URL",
+    callback=_server,
+    metavar="URL",
+    show_envvar=True,
+    help="Such as https://precedent.example.com.",
+)
+@json_option
+@version_option
 @click.option("--case", default="", metavar="NUMBER", help="The support case, or several with commas.")
 @click.option("--group", default="", metavar="NAME", help="Show the snapshot to this group alone.")
-@scan.FAIL_ON
+@fail_on_option
 @click.option(
     "--retry-seconds",
     type=click.IntRange(min=0),
     default=600,
+    metavar="NUMBER",
     show_default=True,
     help="How long to keep trying while the server is away or busy.",
 )
@@ -54,11 +64,12 @@ def command(
     fail_on: str | None,
     retry_seconds: int,
 ) -> None:
-    """Upload a snapshot's archive or a log, wait for its analysis, and print the result as `scan` does.
+    """Send a snapshot to a server, and print its result.
 
-    The token comes from $PRECEDENT_TOKEN. After a cut, the same command resumes the upload.
+    FILE is an archive or a log, and the result is as `scan` prints it. An engineer's token comes from
+    $PRECEDENT_TOKEN. After a cut, the same command resumes the upload.
 
-    Exits with 2 if the file was not scanned, 1 as --fail-on asks, 130 if cancelled, and otherwise 0.
+    Exits with 2 if the file was not scanned, 1 as --fail-on asks, and otherwise 0, matches or not.
     """
     if not re.fullmatch(r"[!-~]+", token := os.environ.get(TOKEN, "").strip()):
         raise click.UsageError(f"Set {TOKEN} to an engineer's token. `precedent token create NAME` makes one.")
@@ -68,7 +79,7 @@ def command(
     except KeyboardInterrupt:
         click.echo("Cancelled, with no result. The same command goes on from here.", err=True)
         raise click.exceptions.Exit(CANCELLED) from None
-    raise click.exceptions.Exit(scan.conclude(file, result, as_json, fail_on))
+    raise click.exceptions.Exit(conclude(file, result, as_json, fail_on))
 
 
 def _scanned(remote: Remote, path: Path, metadata: dict[str, str]) -> Result:

@@ -4,6 +4,15 @@ from django.conf import settings
 from precedent import environment
 from precedent.cli import database, table
 
+ROLES = click.Choice(["viewer", "engineer", "admin"])
+role_option = click.option(
+    "--role",
+    type=ROLES,
+    default="engineer",
+    show_default=True,
+    help="A viewer reads, an engineer also uploads and edits, and an admin also manages and erases.",
+)
+
 
 @click.group("user")
 def command() -> None:
@@ -12,7 +21,7 @@ def command() -> None:
 
 @command.command()
 @click.argument("name")
-@database.role_option
+@role_option
 def create(name: str, role: str) -> None:
     """Add a user, and print a link that signs them in once."""
     with database.opened():
@@ -25,7 +34,10 @@ def create(name: str, role: str) -> None:
 @command.command()
 @click.argument("name")
 def link(name: str) -> None:
-    """Print a new link that signs a user in once."""
+    """Print a new link that signs a user in once.
+
+    It lasts for 24 hours, and replaces their earlier links.
+    """
     with database.opened():
         from kb import accounts
 
@@ -44,7 +56,7 @@ def listing(as_json: bool) -> None:
 
 @command.command("role")
 @click.argument("name")
-@click.argument("role", type=database.ROLES)
+@click.argument("role", type=ROLES)
 def change_role(name: str, role: str) -> None:
     """Give a user another role."""
     _change(name, role=role)

@@ -1,11 +1,10 @@
 import pytest
-from django.core.exceptions import ImproperlyConfigured
 from django.test import Client
 
 from kb import accounts
 from kb.errors import Conflict
 from kb.models import Group, Role, User
-from precedent import oidc_settings
+from precedent.variables import BadSetting, Oidc
 from tests.accounts.provider import CLIENT_ID, Provider
 from tests.ui.reading import text_of
 
@@ -20,7 +19,7 @@ def provider(settings, monkeypatch):
         with monkeypatch.context() as environment:
             for name, value in provider.variables(**variables).items():
                 environment.setenv(name, value)
-            settings.OIDC = oidc_settings.read()
+            settings.OIDC = Oidc.read()
 
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with Provider() as provider:
@@ -164,5 +163,5 @@ def test_a_user_of_the_provider_gets_no_way_in_that_would_outlast_it(provider):
 def test_a_faulty_setting_is_named(provider):
     faults = {"ISSUER": "http://sso.example.com", "CLIENT_ID": "", "DEFAULT_ROLE": "admin", "ROLE_CLAIM": ""}
     for name, value in (*faults.items(), ("ROLES", "boss=leads"), ("ROLES", "admin=leads, viewer=all")):
-        with pytest.raises(ImproperlyConfigured, match=f"PRECEDENT_OIDC_{name}"):
+        with pytest.raises(BadSetting, match=f"PRECEDENT_OIDC_{name}"):
             provider.configure(**ROLES | {name: value})

@@ -19,7 +19,7 @@ def env(tmp_path):
 def test_a_token_is_printed_alone_on_a_fresh_private_data_folder(env, tmp_path):
     done = precedent(env, "token", "create", "ci", "--role", "viewer")
     assert (done.returncode, len(done.stdout.split())) == (0, 1)
-    assert done.stderr.partition(": ")[2] == "token.created ci (id 1, viewer) by command line\n"
+    assert done.stderr == ""
     assert [(tmp_path / path).stat().st_mode & 0o777 for path in ("data", "data/secret-key")] == [0o700, 0o600]
 
 

@@ -20,7 +20,7 @@ def test_an_import_from_another_shell_reaches_a_stored_snapshot(serve, tmp_path)
 
     server.process.terminate()
     assert server.process.wait(30) == 0
-    said = [line for line in server.log.read_text().splitlines() if "kb.audit" not in line]
+    said = server.log.read_text().splitlines()
     assert len(said) == 2, "the greeting, and no warning"
 
 

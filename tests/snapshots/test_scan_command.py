@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from ingest.snapshots import sample
 from ingest.unpacking.errors import LimitExceeded
 from precedent.cli import main
-from precedent.cli.scan_watch import watching
+from precedent.cli.watch import watching
 from tests.snapshots.gathers import ERROR, LINE, LOG, POD, gather
 
 PACK = f"""precedent_pack: 1

@@ -59,6 +59,7 @@ def test_bad_settings_are_refused_by_name_and_without_the_url(admin, receiver, a
 
 
 def test_an_admin_adds_tests_and_edits_a_webhook_by_forms(admin, receiver, deliver, caplog):
+    caplog.set_level("INFO", "kb.audit")
     form = {"name": "<b>bot</b>", "url": receiver.url, "format": "slack", "confidence": "strong"}
     refused = admin.post("/settings/webhooks/add", form)
     assert (refused.status_code, "Choose at least one event." in text_of(refused)) == (400, True)

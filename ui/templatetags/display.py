@@ -16,8 +16,10 @@ from django.utils.safestring import SafeString
 from kb.models import Role, User
 from kb.records import SnapshotRecord
 from matcher.results import Check, Outcome
+from matcher.wording import counted
 
 register = template.Library()
+register.filter(counted)
 
 WORDS = {
     "fix_available": "Fix available",
@@ -58,12 +60,6 @@ def moment(time: datetime) -> SafeString:
     """Always UTC, which is what cluster logs use."""
     utc = time.astimezone(UTC)
     return format_html('<time datetime="{}">{}</time>', utc.isoformat(), f"{utc:%Y-%m-%d %H:%M:%S} UTC")
-
-
-@register.filter
-def counted(number: int, noun: str) -> str:
-    plural = "es" if noun.endswith(("ch", "ss")) else "s"
-    return f"{number:,} {noun}{'' if number == 1 else plural}"
 
 
 @register.filter

@@ -8,8 +8,9 @@ from rich.text import Text
 
 from matcher.results import Check, Coverage, Match, NearMiss, Result, Verdict
 from matcher.snapshots import Snapshot
-from precedent.cli import scan_feeds, scan_problems
-from precedent.cli.scan_text import MOST_NAMES, counted, moment, quoted, rows, some, text
+from matcher.wording import counted
+from precedent.cli.result import feeds, problems
+from precedent.cli.result.text import MOST_NAMES, moment, quoted, rows, some, text
 
 MOST_EVIDENCE = 3
 VERDICTS = {
@@ -21,8 +22,14 @@ VERDICTS = {
 }
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich would exit with 1, which says that something matched."""
+        raise BrokenPipeError
+
+
 def show(name: str, result: Result) -> None:
-    console = Console(markup=False, emoji=False, highlight=False)
+    console = _Console(markup=False, emoji=False, highlight=False)
     for part in _report(name, result):
         # Unwrapped, a path, a command or a log line can be copied and searched for.
         console.print(part, soft_wrap=isinstance(part, Text))
@@ -36,17 +43,17 @@ def _report(name: str, result: Result) -> Iterator[RenderableType]:
     for warning in result.snapshot.warnings:
         yield text(f"Warning: {warning}", "yellow")
     yield Text()
-    yield from scan_problems.gaps(result.snapshot)
-    yield from scan_problems.broken(result)
+    yield from problems.gaps(result.snapshot)
+    yield from problems.broken(result)
     for match in result.matches:
         if match.state != "recovered":
             yield from _match(match)
-    yield from scan_problems.unexplained(result.problems)
-    yield from (text(line, style) for line, style in scan_feeds.lines(result))
+    yield from problems.unexplained(result.problems)
+    yield from (text(line, style) for line, style in feeds.lines(result))
     for match in result.matches:
         if match.state == "recovered":
             yield from _match(match)
-    yield from scan_problems.aside(result.problems)
+    yield from problems.aside(result.problems)
     for miss in result.near_misses:
         yield from _near_miss(miss)
         yield Text()

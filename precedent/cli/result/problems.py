@@ -7,7 +7,8 @@ from rich.text import Text
 
 from matcher.results import Problem, Result
 from matcher.snapshots import Snapshot
-from precedent.cli.scan_text import MOST_NAMES, counted, moment, quoted, rows, some, text
+from matcher.wording import counted
+from precedent.cli.result.text import MOST_NAMES, moment, quoted, rows, some, text
 
 MOST_IN_FULL = 10
 LONGEST_QUOTE = 400
