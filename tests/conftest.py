@@ -32,6 +32,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="run the database tests on a throwaway PostgreSQL server")
+    parser.addoption("--installed", default=servers.PROGRAM, help="the `precedent` program that tests/install runs")
 
 
 def pytest_configure(config):

@@ -19,6 +19,7 @@ from tests.support.forks import precedent
 from tests.support.services import process, wait_for
 
 SCRIPTS = Path(sys.executable).parent
+PROGRAM = SCRIPTS / "precedent"
 TOKEN_FILE = "token-of-the-tests"
 
 
@@ -89,11 +90,11 @@ def prepare(data, *options):
 
 
 @contextmanager
-def serving(folder, *options):
+def serving(folder, *options, program=PROGRAM, cwd=None):
     """Runs `precedent serve` on a free port, with its data under this folder."""
     env, log = environment(folder / "data"), folder / "serve.log"
     log.unlink(missing_ok=True)
-    with process([SCRIPTS / "precedent", "serve", "--port", "0", *options], log, env=env) as child:
+    with process([program, "serve", "--port", "0", *options], log, env=env, cwd=cwd) as child:
 
         def link():
             assert child.poll() is None, log.read_text()
