@@ -19,7 +19,7 @@ from benchmarks.tracker import Bug, Tracker
 from kb import content, events
 from kb.checks import Checks
 from kb.queries.snapshots import Upload
-from matcher.holdings import Holdings
+from matcher.comparison.holdings import Holdings
 from matcher.results import is_open
 from matcher.timeline import Timeline
 
@@ -103,7 +103,8 @@ class _Site:
         pk = UUID(int=len(self._snapshots) + 1, version=4)
         result, owner = made_up_result(len(self._snapshots), self._chance), events.snapshot_stream(pk)
         ref = self._put(owner, Upload(name="must-gather.tar.gz"))
-        self._append(events.SnapshotReceived(snapshot=pk, digest=pk.hex, size=1 << 20, file=KEPT, upload_ref=ref))
+        upload = {"digest": pk.hex, "size": 1 << 20, "file": KEPT, "upload_ref": ref, "group": None}
+        self._append(events.SnapshotReceived(snapshot=pk, **upload))
         texts = {"snapshot": result.snapshot, "problems": result.problems, "checks": Checks.of(result)}
         texts |= {"timeline": Timeline(), "holdings": Holdings.of([])}
         refs = {f"{name}_ref": self._put(owner, value) for name, value in texts.items()}

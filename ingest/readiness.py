@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from functools import cache
 from tempfile import TemporaryFile
 from uuid import uuid4
 
@@ -10,15 +9,14 @@ from celery import current_app
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import connection
-from django.db.migrations.loader import MigrationLoader
-from django.db.migrations.recorder import MigrationRecorder
+
+from kb import schema
 
 logger = logging.getLogger(__name__)
 
 
 def _database() -> None:
-    if not _migrations() <= MigrationRecorder(connection).applied_migrations().keys():
+    if not schema.is_up_to_date():
         raise RuntimeError("The database is not up to date. Run `precedent migrate`.")
 
 
@@ -52,8 +50,3 @@ def failing() -> list[str]:
             logger.warning("The %s is not ready: %s", name, error)
             failed.append(name)
     return failed
-
-
-@cache
-def _migrations() -> set[tuple[str, str]]:
-    return set(MigrationLoader(None).graph.leaf_nodes())

@@ -6,12 +6,15 @@ import secrets
 from collections.abc import Iterable
 from typing import Any
 
+from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from kb import rows
 from kb.errors import Conflict
 from kb.events import Ref
 from kb.models import Content
+
+_ANY = TypeAdapter[Any](Any)
 
 
 class Stored(dict[Ref, Any]):
@@ -20,10 +23,20 @@ class Stored(dict[Ref, Any]):
         raise Conflict("Part of this has just been erased. Ask again.")
 
 
+def digest(value: object, **options: Any) -> str:
+    """For a hash that is stored. Defaults are left out, so a model can gain a field and its old values keep theirs."""
+    plain = _ANY.dump_python(value, mode="json", exclude_defaults=True, **options)
+    return hashlib.sha256(json.dumps(plain, separators=(",", ":")).encode()).hexdigest()
+
+
+def ref_of(owner: str, value: object) -> Ref:
+    """Equal values of one owner have one reference, which is how a repeat is noticed."""
+    return digest([owner, value])
+
+
 def of(owner: str, value: object) -> Content:
-    """Wrap a value, unsaved. Equal values of one owner have one reference, which is how a repeat is noticed."""
-    text = json.dumps(to_jsonable_python(value), separators=(",", ":"))
-    return Content(ref=hashlib.sha256(f"{owner}\n{text}".encode()).hexdigest(), owner=owner, json=text)
+    """Wrap a value, unsaved."""
+    return Content(ref=ref_of(owner, value), owner=owner, json=_text(value))
 
 
 def put(owner: str, value: object) -> Ref:
@@ -34,15 +47,12 @@ def put(owner: str, value: object) -> Ref:
 
 def put_guessable(owner: str, value: object) -> Ref:
     """For a short value such as a name, which could be found again from its hash in the log after it was erased."""
-    piece = of(owner, value)
-    piece.ref = secrets.token_hex(32)
-    piece.save(force_insert=True)
-    return piece.ref
+    return Content.objects.create(ref=secrets.token_hex(32), owner=owner, json=_text(value)).ref
 
 
 def replace(ref: Ref, value: object) -> None:
     """For erasing part of a value that `put_guessable` stored."""
-    Content.objects.filter(ref=ref).update(json=of("", value).json)
+    Content.objects.filter(ref=ref).update(json=_text(value))
 
 
 def erase(refs: Iterable[Ref], **only: object) -> None:
@@ -65,3 +75,7 @@ def get_many(refs: Iterable[Ref]) -> Stored:
 
 def all_of(owner: str) -> list[Any]:
     return [json.loads(text) for text in Content.objects.filter(owner=owner).values_list("json", flat=True)]
+
+
+def _text(value: object) -> str:
+    return json.dumps(to_jsonable_python(value), separators=(",", ":"))

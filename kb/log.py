@@ -89,7 +89,7 @@ def append(change: events.Change, *, actor: str, expected_version: int | None = 
 
 
 def change_of(event: Event) -> events.Change:
-    return events.decode(event.type, event.schema, event.payload)
+    return events.TYPES[event.type].model_validate(event.payload)
 
 
 def after(position: int) -> QuerySet[Event]:

@@ -138,7 +138,7 @@ def get_rematch() -> RematchRecord:
 
 
 def _batches() -> QuerySet[Job]:
-    return Job.objects.filter(kind=Job.Kind.REMATCH, subject__startswith="batch-")
+    return Job.objects.filter(kind=Job.Kind.REMATCH)
 
 
 def _batches_without(hidden: set[str]) -> list[Job]:

@@ -1,7 +1,8 @@
 """Reads and writes rows by key, for projections. During a replay the rows are held in memory and written in bulk.
 
 Save every row that you change. Other queries may be mixed in freely: what is held of a table is written before any
-statement that names it.
+statement that names it. Going by the statement's text also catches joins and the queries that projections share with
+readers, and a false hit only costs an early write.
 """
 
 from collections import defaultdict

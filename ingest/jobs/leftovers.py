@@ -45,7 +45,7 @@ def sweep(longest_request: timedelta = timedelta(days=1)) -> None:
 
 def files_to_import(job: Job) -> dict[str, str]:
     """The name that the user gave each file, by its name in storage."""
-    return {job.subject: job.arguments["name"], **job.arguments.get("others", {})}
+    return dict(job.arguments["files"])
 
 
 def _settle(noted: list[LooseFile]) -> None:

@@ -50,7 +50,7 @@ def _demote_noise() -> None:
 
 
 def _to_test(unread: QuerySet[Event]) -> list[IssueRow]:
-    payloads = unread.filter(type__in=NEW_TESTS).values_list("payload", flat=True)
+    payloads = (event.payload for event in unread.filter(type__in=NEW_TESTS).iterator())
     changed = {payload.get("into", payload["issue"]) for payload in payloads}
     judged = set(visibility.feedback().values_list("issue", flat=True)) if changed else set()
     return list(IssueRow.objects.filter(key__in=changed & judged).order_by("key"))

@@ -1,11 +1,8 @@
 """A person's creation, edit or restoration of an issue."""
 
-import hashlib
 import re
 from contextlib import suppress
 from typing import Any
-
-from pydantic_core import to_json
 
 from kb import content, events, log
 from kb.commands.issues import revising
@@ -77,7 +74,7 @@ def restore_revision(key: str, number: int, *, expected_version: int, actor: str
     edit = IssueEdit(signature=signature)
     restored = edit_issue(key, edit, expected_version=expected_version, actor=actor, restores=number)
     if curated(restored.signature) != signature:
-        raise Conflict(f"Someone else changed the signature first: {restored.key} is at version {restored.version}.")
+        raise Conflict(f"Someone else changed the signature of {restored.key} first. Read it again.")
     return restored
 
 
@@ -106,4 +103,4 @@ def _append(key: str, changes: dict[str, Any], *, actor: str, restores: int | No
 
 def _key_of(changes: dict[str, Any]) -> str:
     slug = "-".join(re.findall(r"[a-z0-9]+", changes["title"].lower())[:6])[:48].strip("-")
-    return f"KB-{slug or 'issue'}-{hashlib.sha256(to_json(changes)).hexdigest()[:8]}"
+    return f"KB-{slug or 'issue'}-{content.digest(changes)[:8]}"

@@ -13,8 +13,8 @@ from kb.records import IssueRecord
 from kb.text import clean
 from matcher.examples import faults_of
 from matcher.families import MOST_MEMBERS
-from matcher.kinship import Members, Tie, families
-from matcher.pooling import any_of
+from matcher.families.kinship import Members, Tie, families
+from matcher.families.pooling import any_of
 
 FOLLOWER = "families"
 READINGS = [events.ReportImported.__name__, events.ReportRederived.__name__, events.PackImported.__name__]
@@ -24,7 +24,7 @@ def unsettled() -> tuple[list[str], int]:
     """The linked keys that were imported since families were last settled, and how far the log was read."""
     position = log.head()
     unread = log.unread_by(FOLLOWER).filter(position__lte=position, type__in=READINGS)
-    keys = {payload.get("report", payload["issue"]) for payload in unread.values_list("payload", flat=True)}
+    keys = {event.payload.get("report", event.payload["issue"]) for event in unread.iterator()}
     linked = {row.source for row in among(KinRow.objects.all(), "source", keys)}
     linked |= {row.target for row in among(KinRow.objects.all(), "target", keys - linked)}
     return sorted(linked), position

@@ -23,7 +23,7 @@ def import_report(report: Report, derived: Issue, *, actor: str, join: str | Non
     with log.writing():
         row = find_row(report.key) or (find_row(join) if join else None)
         key = row.key if row else report.key
-        if ReportRow.objects.filter(key=report.key, report_ref=content.of(owner, nameless).ref).exists():
+        if ReportRow.objects.filter(key=report.key, report_ref=content.ref_of(owner, nameless)).exists():
             return key, False
         change = events.ReportImported(
             issue=key,
@@ -39,7 +39,7 @@ def import_report(report: Report, derived: Issue, *, actor: str, join: str | Non
 
 
 def is_read_as(report: ReportRow, derived: Issue) -> bool:
-    return report.derived_ref == content.of(report_owner(report.key), derived).ref
+    return report.derived_ref == content.ref_of(report_owner(report.key), derived)
 
 
 def rederive_report(read: ReportRow, derived: Issue, *, actor: str) -> tuple[str, bool] | None:
@@ -64,7 +64,7 @@ def import_pack_issue(issue: Issue, *, origin: events.PackOrigin, actor: str) ->
         home, row = find_row(issue.key), IssueRow.objects.filter(key=issue.key).first()
         key = home.key if home else issue.key
         owner = events.issue_stream(issue.key)
-        if row and row.packs.get(origin, {}).get("issue_ref") == content.of(owner, nameless).ref:
+        if row and row.packs.get(origin, {}).get("issue_ref") == content.ref_of(owner, nameless):
             return key, False
         change = events.PackImported(
             issue=issue.key,

@@ -1,4 +1,7 @@
-"""A stored match or near miss quotes the signature that made it, and so the reports that this was derived from."""
+"""A stored match or near miss quotes the signature that made it, and so the reports that this was derived from.
+
+Most of the log is searched here, so two fields of payloads are named in SQL. No later schema may rename them.
+"""
 
 from django.db.models.fields.json import KT
 

@@ -82,11 +82,11 @@ __all__ = [
     "SnapshotsChecked",
     "StandingChange",
     "UnknownEvent",
-    "decode",
     "feed_stream",
     "issue_stream",
     "snapshot_stream",
     "standing_stream",
+    "upgraded",
 ]
 
 TYPES: dict[str, type[Change]] = {
@@ -130,9 +130,10 @@ class UnknownEvent(Exception):
     pass
 
 
-def decode(name: str, schema: int, payload: dict[str, Any]) -> Change:
+def upgraded(name: str, schema: int, payload: dict[str, Any]) -> tuple[int, dict[str, Any]]:
+    """The type's present schema, and the payload in it."""
     if name not in TYPES or schema > TYPES[name].SCHEMA:
         raise UnknownEvent(f"The log holds {name} in schema {schema}, which only a newer Precedent can read.")
     for old in range(schema, TYPES[name].SCHEMA):
         payload = UPGRADES[name, old](payload)
-    return TYPES[name].model_validate(payload)
+    return TYPES[name].SCHEMA, payload

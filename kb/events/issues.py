@@ -78,7 +78,7 @@ class IssueMerged(IssueChange):
     """The issue joined another, and its key now leads there: by a person's decision, or by a curated signature."""
 
     into: str
-    by_hand: bool = False
+    by_hand: bool
 
 
 class IssueSplit(IssueChange):

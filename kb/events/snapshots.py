@@ -21,10 +21,11 @@ def snapshot_stream(snapshot: UUID) -> str:
 
 class SnapshotReceived(SnapshotChange):
     digest: str
+    """Of the upload and the version that came with it, by which a repeat is noticed."""
     size: int
     file: str
     upload_ref: Ref
-    group: UUID | None = None
+    group: UUID | None
 
 
 class GroupSet(SnapshotChange):
@@ -46,9 +47,9 @@ class SnapshotAnalysed(SnapshotChange):
     snapshot_ref: Ref
     problems_ref: Ref
     checks_ref: Ref
-    timeline_ref: Ref = ""
-    holdings_ref: Ref = ""
-    open_problems: list[str] = []
+    timeline_ref: Ref
+    holdings_ref: Ref
+    open_problems: list[str]
     """The keys, which are hashes, of the problems that are ongoing and not noise."""
 
 
@@ -90,7 +91,7 @@ class MatchFound(SnapshotChange):
     state: State
     retroactive: bool
     finding_ref: Ref
-    explains: list[str] = []
+    explains: list[str]
     """The keys of the open problems that it accounts for, while it stands as a strong match."""
 
 

@@ -10,7 +10,8 @@ from kb.models import Event
 from kb.queries.results import weighed_by
 from matcher.feeds import FeedName, Feeds
 from matcher.model import Model
-from matcher.results import Advice, Feedback, Match, Result, Snapshot
+from matcher.results import Advice, Feedback, Match, Result
+from matcher.snapshots import Snapshot
 from matcher.verdicts import verdict
 
 Status = Literal["not_uploaded", "queued", "done", "partial", "failed"]
@@ -24,7 +25,7 @@ class PastMatches(Model):
     """Unless it is `done` or `partial`, nothing had been checked."""
     error: str | None = None
     warnings: list[str] = []
-    case: str = ""
+    case: str | None = None
     matches: list[Match] = []
     """Best first, and rejected ones last."""
     advice: Advice = Advice()
@@ -65,7 +66,7 @@ def _own_events(snapshot: UUID, at: datetime) -> list[Event]:
 
 def _feeds(at: datetime) -> Feeds:
     imports = Event.objects.filter(stream__in=map(events.feed_stream, get_args(FeedName)), at__lte=at)
-    payloads = imports.order_by("position").values_list("payload", flat=True)
+    payloads = (event.payload for event in imports.order_by("position"))
     return feeds.stored_as({payload["feed"]: payload["feed_ref"] for payload in payloads})
 
 

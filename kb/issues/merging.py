@@ -4,12 +4,11 @@ An issue's row notes a digest of each editable field whenever that changes. This
 tells what an edit's author changed from what they only sent back.
 """
 
-import hashlib
 from typing import Any
 
-from pydantic_core import to_json, to_jsonable_python
+from pydantic_core import to_jsonable_python
 
-from kb import events
+from kb import content, events
 from kb.errors import Clash, Clashed
 from kb.models import Event, IssueRow
 from matcher.issues import Issue
@@ -48,7 +47,5 @@ def own_changes(row: IssueRow, changes: dict[str, Any], *, key: str, version: in
 def _digest(name: str, value: Any) -> str:
     """Without citations and a derivation's notes, which an edit need not send."""
     if name == "signature":
-        data = to_json(value or Signature(), exclude={"derivation"})
-    else:
-        data = to_json(value, exclude={"__all__": {"citation"}} if isinstance(value, list) else None)
-    return hashlib.sha256(data).hexdigest()[:16]
+        return content.digest(value or Signature(), exclude={"derivation"})[:16]
+    return content.digest(value, exclude={"__all__": {"citation"}} if isinstance(value, list) else None)[:16]

@@ -1,6 +1,11 @@
 """The truth: events, and the text that they refer to."""
 
+from collections.abc import Collection
+from typing import Any, Self
+
 from django.db import models
+
+from kb import events
 
 
 class Event(models.Model):
@@ -16,6 +21,13 @@ class Event(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["stream", "version"], name="one_event_per_stream_version")]
+
+    @classmethod
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
+        """No reader sees a payload in an old schema. The row itself stays as it was written."""
+        event = super().from_db(db, field_names, values)
+        event.schema, event.payload = events.upgraded(event.type, event.schema, event.payload)
+        return event
 
 
 class Content(models.Model):

@@ -11,8 +11,8 @@ from kb.issues.composition import among, keys_of, members_of
 from kb.issues.merging import note_fields
 from kb.models import ErasureRow, Event, FeedbackRow, IssueRow, KinRow, ReportRow
 from matcher.families import ERASED, MOST_MEMBERS, combine
+from matcher.families.kinship import KINSHIP
 from matcher.issues import Issue
-from matcher.kinship import KINSHIP
 
 LONGEST_KEY = 200
 
@@ -138,7 +138,8 @@ def _recompose(row: IssueRow) -> None:
 
 
 def _save(row: IssueRow, issue: Issue, curated: list[str]) -> None:
-    row.json, row.curated = issue.model_dump_json(), curated
+    # Without defaults, so that a replay still gives this row once `Issue` has gained a field.
+    row.json, row.curated = issue.model_dump_json(exclude_defaults=True), curated
     note_fields(row, issue)
     row.has_signature = issue.signature is not None and not issue.signature.is_empty
     row.has_curated_signature = row.has_signature and "signature" in row.curated

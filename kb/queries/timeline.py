@@ -44,7 +44,7 @@ class Errors(Model):
 
 
 class Stretch(Model):
-    is_partial: bool
+    partial: bool
     """Part of the snapshot could not be read, so errors, restarts and updates may be missing."""
     range: str
     """Empty when it was asked for by its times."""
@@ -65,7 +65,8 @@ class Stretch(Model):
 def get_stretch(snapshot: UUID, asked: Mapping[str, str]) -> Stretch:
     """`asked` may have `range`, or `since` and `until`; and `error`, a key. Raises Conflict as `get_analysed` does."""
     record = get_analysed(snapshot)
-    whole = Timeline.model_validate(content.get(visibility.snapshot(snapshot).timeline_ref) or {})
+    ref = visibility.snapshot(snapshot).timeline_ref
+    whole = Timeline.model_validate(content.get_many([ref])[ref])
     name, start, end = _bounds(whole, asked)
     key, step = asked.get("error"), whole.step
     if key and all(series.key != key for series in whole.errors):
@@ -77,7 +78,7 @@ def get_stretch(snapshot: UUID, asked: Mapping[str, str]) -> Stretch:
         _errors(series, whole.paths, start, end, step) for series in whole.errors if key in (None, "", series.key)
     )
     return Stretch(
-        is_partial=record.status == "partial",
+        partial=record.status == "partial",
         range=name,
         start=moment(start) if end else None,
         end=moment(end) if end else None,

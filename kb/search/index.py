@@ -4,6 +4,7 @@ import shutil
 import threading
 from contextlib import closing, suppress
 from functools import lru_cache
+from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 
@@ -18,8 +19,8 @@ from kb.issues.composition import KEYS_PER_QUERY
 from kb.models import Event, IssueRow
 from kb.search import documents
 
-FORMAT = 6
-"""Raise this when the fields, their splitting or `IssueRecord` change, and every host indexes afresh."""
+FORMAT = f"{version('precedent-kb')}/1"
+"""Each release indexes afresh. Between two, raise the number when fields, their splitting or `IssueRecord` change."""
 NEWEST_EVENT = 'SELECT "position", "at" FROM kb_event ORDER BY "position" DESC LIMIT 1'
 
 

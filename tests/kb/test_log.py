@@ -116,12 +116,13 @@ def test_a_follower_that_fails_reads_the_same_events_again():
     assert log.unread_by("another").count() == 1
 
 
-def test_an_old_payload_is_converted_on_read_and_a_newer_one_refused(monkeypatch):
-    monkeypatch.setattr(events.IssueMerged, "SCHEMA", 2)
-    monkeypatch.setitem(events.UPGRADES, ("IssueMerged", 1), lambda old: {"issue": old["issue"], "into": old["to"]})
-    assert events.decode("IssueMerged", 1, {"issue": "A-1", "to": "A-2"}).into == "A-2"
-    with pytest.raises(events.UnknownEvent, match="newer Precedent"):
-        events.decode("IssueMerged", 3, {})
+def test_an_event_of_a_later_schema_is_refused(monkeypatch):
+    with monkeypatch.context() as later:
+        later.setattr(events.IssueEdited, "SCHEMA", 2)
+        retitle("A-1", "first")
+    with pytest.raises(events.UnknownEvent, match="IssueEdited in schema 2, which only a newer Precedent"):
+        replay.rebuild()
+    assert get_issue("A-1").title == "first"
 
 
 @pytest.mark.usefixtures("busy_history")

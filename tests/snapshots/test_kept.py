@@ -8,11 +8,12 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingest.snapshots import analyse, kept
-from ingest.snapshots.errors import Unreadable
-from ingest.snapshots.kept import KeptCopy, KeptWriter
-from ingest.snapshots.limits import MIB, Limits
-from ingest.snapshots.stream import drain
+from ingest.snapshots.analysis import analyse
+from ingest.snapshots.stored import kept
+from ingest.snapshots.stored.kept import KeptCopy, KeptWriter
+from ingest.unpacking.errors import Unreadable
+from ingest.unpacking.limits import MIB, Limits
+from ingest.unpacking.stream import drain
 from tests.snapshots.gathers import LINE, LOG, POD, found, gather, noise, tar
 
 TROUBLED = gather(
@@ -87,7 +88,7 @@ def test_a_line_costs_one_block(monkeypatch):
 def forged(text, **changes):
     block = zstandard.compress(text)
     index = {"frames": [len(block)], "files": [["a.log", len(text), 1, []]], "is_one_file": False, "losses": {}}
-    frame = zstandard.compress(json.dumps(index | changes).encode())
+    frame = zstandard.compress(json.dumps(index | {"catalogue": 0} | changes).encode())
     return kept.MAGIC + block + frame + len(frame).to_bytes(8)
 
 
