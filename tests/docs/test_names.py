@@ -10,7 +10,7 @@ import click
 import pytest
 import yaml
 
-from precedent import cli
+from precedent import cli, variables
 from tests.accounts.needs import NEEDS
 from tests.docs.pages import PAGES, ROOT, Page
 
@@ -20,6 +20,7 @@ PATH = re.compile(rf"(?<![\w./-])(?:{FOLDERS})/[\w./*-]*[\w/*]")
 ROUTE = re.compile(r"(?:([A-Z]+) )?(/(?!(?:etc|proc|run|tmp|usr|var)/)[a-z][^\s?]*(?<!/))(?:\?\S*)?")
 SETTING = re.compile(r"PRECEDENT_\w*[A-Z]\b")
 OPTION = re.compile(r"(?<![\w-])--[a-z][\w-]*")
+SETTINGS = {name: part.model_fields[field] for part in variables.SECTIONS for field, name in part.names().items()}
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=str)
 
@@ -71,12 +72,20 @@ def test_named_routes_exist_and_take_the_method(page):
 @every_page
 def test_named_settings_exist(page):
     named = {name for name in SETTING.findall(page.path.read_text()) if not name.startswith("PRECEDENT_TRACKER_")}
-    assert named <= set(SETTING.findall(source(*PRODUCT, "tests/conftest.py")))
+    assert named <= {*SETTINGS, *SETTING.findall(source("docker-compose.yml", "tests/conftest.py"))}
 
 
-def test_every_setting_is_listed():
-    listed = SETTING.findall((ROOT / "docs/reference/settings.md").read_text())
-    assert set(SETTING.findall(source(*PRODUCT))) <= set(listed)
+def test_every_setting_is_listed_and_numbers_have_their_defaults():
+    text = (ROOT / "docs/reference/settings.md").read_text()
+    assert {*SETTINGS, *SETTING.findall(source("docker-compose.yml"))} <= set(SETTING.findall(text))
+    rows = [f"| `{name}` | {field.default} |" for name, field in SETTINGS.items() if isinstance(field.default, int)]
+    assert [row for row in rows if row not in text] == []
+
+
+@every_page
+def test_named_metrics_exist(page):
+    metrics = [span for span in page.spans if re.fullmatch(r"precedent_[a-z_]+", span) and span != "precedent_pack"]
+    assert [name for name in metrics if f'"{name}"' not in source(*PRODUCT)] == []
 
 
 def options_of(words):
