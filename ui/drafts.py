@@ -1,23 +1,25 @@
-"""An issue as the text of its edit form, and how two people's edits of it combine.
-
-The form carries a digest of each field as it was loaded. That tells what its author changed from what someone else
-changed meanwhile, so only a field that both changed needs a decision.
-"""
+"""An issue as the text of its edit form. `kb/issues/merging.py` combines two people's edits."""
 
 import hashlib
 import json
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 from django.http import HttpRequest
 
 from ingest.curation.checking import parsed, yaml_of
 from ingest.curation.diffs import DiffLine, diff
-from kb.commands.editing import IssueEdit
+from kb.issues.edits import IssueEdit
+from kb.issues.merging import FIELDS
+from kb.records import IssueRecord
+from kb.text import whole_number
 from matcher.issues import Fix, Issue, Workaround
 from ui.http import lines, typed
+
+NUMBERS = range(10**9)
+"""Of revisions and versions."""
 
 
 @dataclass(frozen=True)
@@ -55,12 +57,6 @@ class Draft:
             signature=lines(texts["signature"]),
         )
 
-    def digests(self) -> dict[str, str]:
-        return {name: hashlib.sha256(json.dumps(getattr(self, name)).encode()).hexdigest() for name in FIELDS}
-
-    def changed_since(self, digests: dict[str, str]) -> set[str]:
-        return {name for name, digest in self.digests().items() if digest != digests[name]}
-
     def taking(self, names: set[str], other: Self) -> Self:
         return replace(self, **{name: getattr(other, name) for name in names})
 
@@ -77,7 +73,26 @@ class Draft:
         return IssueEdit(**{name: values[name] for name in names})
 
 
-FIELDS = [field.name for field in fields(Draft)]
+class Loaded(dict[str, str]):
+    """A form's hidden fields: the issue's key and version, and a digest of each field, as they were loaded.
+
+    Text cannot hold all that a field does, such as a fix's basis. So an edit names only the fields that were typed in.
+    """
+
+    @classmethod
+    def of(cls, issue: IssueRecord) -> Self:
+        return cls(_digests(Draft.of(issue)), key=issue.key, version=str(issue.edit_version))
+
+    @classmethod
+    def posted(cls, request: HttpRequest) -> Self:
+        return cls({name: typed(request, f"loaded_{name}") for name in (*FIELDS, "key", "version")})
+
+    def changed_in(self, draft: Draft) -> set[str]:
+        return {name for name, digest in _digests(draft).items() if digest != self[name]}
+
+    def version_of(self, issue: IssueRecord) -> int:
+        """0 if what was loaded has since been merged into this issue, of which the form then knows nothing."""
+        return whole_number(self["version"], "version", NUMBERS) if self["key"] == issue.key else 0
 
 
 class Rival(NamedTuple):
@@ -87,21 +102,13 @@ class Rival(NamedTuple):
     lines: list[DiffLine]
     """From that to the form's text."""
 
-
-class Merge(NamedTuple):
-    draft: Draft
-    """The saved issue, under the fields that the form's author changed."""
-    mine: set[str]
-    theirs: set[str]
-    clashes: dict[str, Rival]
-
     @classmethod
-    def of(cls, request: HttpRequest, issue: Issue) -> Self:
-        saved, posted = Draft.of(issue), Draft.posted(request)
-        loaded = {name: typed(request, f"loaded_{name}") for name in FIELDS}
-        mine, theirs = posted.changed_since(loaded) & posted.changed_since(saved.digests()), saved.changed_since(loaded)
-        clashes = {name: Rival(saved.text(name), diff(saved.text(name), posted.text(name))) for name in mine & theirs}
-        return cls(saved.taking(mine, posted), mine, theirs, clashes)
+    def of(cls, name: str, saved: Draft, posted: Draft) -> Self:
+        return cls(saved.text(name), diff(saved.text(name), posted.text(name)))
+
+
+def _digests(draft: Draft) -> dict[str, str]:
+    return {name: hashlib.sha256(json.dumps(getattr(draft, name)).encode()).hexdigest() for name in FIELDS}
 
 
 def _versions(text: str) -> list[str]:

@@ -9,6 +9,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from kb import errors
 from kb.models import Role, User
@@ -45,6 +46,16 @@ def user_of(request: HttpRequest) -> User:
 
 def typed(request: HttpRequest, name: str) -> str:
     return lines(request.POST.get(name, ""))
+
+
+def queried(request: HttpRequest, name: str) -> str:
+    return clean(request.GET.get(name, ""))
+
+
+def local_path(wanted: str, otherwise: str) -> str:
+    """Where to send a browser back to. Whoever wrote the link chose `wanted`."""
+    is_ours = wanted.startswith("/") and wanted.isprintable() and url_has_allowed_host_and_scheme(wanted, None)
+    return wanted if is_ours else otherwise
 
 
 def lines(text: str) -> str:

@@ -11,7 +11,7 @@ from ingest.packs import signature_to_yaml
 from ingest.reports import ReportError, given_at, to_issue
 from ingest.reports.text import clean
 from matcher.examples import storable
-from matcher.issues import Citation, Issue
+from matcher.issues import Citation, Fix, Issue
 from matcher.reports import Report
 from precedent.cli.exits import FAILED, complain
 
@@ -41,13 +41,12 @@ def command(paths: tuple[Path, ...], as_json: bool) -> None:
 
 def _describe(issue: Issue) -> Iterator[str]:
     yield f"{issue.key}  {issue.title}{' (internal)' if issue.internal else ''}"
-    fixes = [f"{fix.version} ({fix.basis.replace('_', ' ')}{_place(fix.citation, ', ')})" for fix in issue.fixed_in]
     rows = [
         ("Source", issue.source),
         ("Product", " / ".join(filter(None, [issue.product, issue.component]))),
         ("Status", issue.status),
         ("Seen in", ", ".join(affected.version for affected in issue.affected)),
-        ("Fixed in", ", ".join(fixes) or "none recorded"),
+        ("Fixed in", ", ".join(map(_fix, issue.fixed_in)) or "none recorded"),
         *((link.kind.replace("_", " ").capitalize(), link.target) for link in issue.links),
         *(("Workaround", item.text + _place(item.citation, "\n-- ")) for item in issue.workarounds),
         ("Workaround", "" if issue.workarounds else "none recorded"),
@@ -56,6 +55,12 @@ def _describe(issue: Issue) -> Iterator[str]:
     for label, text in rows:
         if text:
             yield f"  {label:<17}{textwrap.indent(text, ' ' * 19).lstrip()}"
+
+
+def _fix(fix: Fix) -> str:
+    basis = fix.basis.replace("_", " ")
+    notes = dict.fromkeys([basis, *_place(fix.citation, "").split(", ")])
+    return f"{fix.version} ({', '.join(filter(None, notes))})"
 
 
 def _place(citation: Citation | None, lead: str) -> str:

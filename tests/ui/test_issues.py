@@ -115,3 +115,20 @@ def test_two_edits_of_one_field_are_shown_together_before_either_is_lost(enginee
     engineer.post(EDIT, Page(response).form)
     issue = get_issue("BZ-7")
     assert (issue.title, issue.fixed_in[0].version) == ("Mine", "4.14.9")
+
+
+def test_a_refused_form_still_knows_what_its_author_had_not_seen(engineer, form):
+    samples.edit("BZ-7", title="Theirs")
+    refused = engineer.post(EDIT, form | {"title": "Mine", "signature": "["})
+    again = engineer.post(EDIT, Page(refused).form | {"signature": form["signature"]})
+    assert (refused.status_code, again.status_code, get_issue("BZ-7").title) == (400, 409, "Theirs")
+
+
+def test_a_form_whose_issue_was_merged_away_overwrites_nothing_unseen(engineer, form):
+    samples.learn(samples.pack())
+    engineer.post("/issues/BZ-7/merge", {"into": "KB-ledger"})
+    merged = get_issue("BZ-7")
+    response = engineer.post(EDIT, form | {"title": "Mine", "loaded_version": merged.edit_version})
+    assert (merged.key, response.status_code) == ("KB-ledger", 409)
+    engineer.post(EDIT, Page(response).form)
+    assert get_issue("KB-ledger").title == "Mine"

@@ -16,16 +16,13 @@ from django.utils.safestring import SafeString
 from kb.models import Role, User
 from kb.records import SnapshotRecord
 from matcher.results import Check, Outcome
-from matcher.wording import counted
+from matcher.wording import VERDICTS, counted
 
 register = template.Library()
 register.filter(counted)
 
 WORDS = {
-    "fix_available": "Fix available",
-    "fix_in_later_stream": "Fixed in a later stream",
-    "should_be_fixed": "Should be fixed in this version",
-    "no_fix": "No fix recorded",
+    **VERDICTS,
     "not_reproduced": "No example",
     "errata": "shipped in an erratum",
     "fix_version": "fix version",

@@ -13,14 +13,13 @@ from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.debug import sensitive_post_parameters
 
 from kb.accounts import audit, identities, names, redeem_link, throttle
 from kb.errors import Conflict, Invalid, Unavailable
 from kb.models import Role, User
-from kb.text import clean
-from ui.http import ANYONE, page, user_of
+from matcher.wording import counted
+from ui.http import ANYONE, local_path, page, queried, typed, user_of
 from ui.security import client_address
 
 CAME_BY_LINK = "came_by_link"
@@ -126,8 +125,7 @@ def _begin_session(request: HttpRequest, user: User, means: str) -> None:
 
 
 def _destination(request: HttpRequest) -> str:
-    wanted = clean(request.POST.get(NEXT) or request.GET.get(NEXT, ""))
-    return wanted if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None) else "/"
+    return local_path(typed(request, NEXT) or queried(request, NEXT), "/")
 
 
 def _sign_in_page(request: HttpRequest, reason: str = "", status: int = 200, **more: Any) -> HttpResponse:
@@ -137,7 +135,7 @@ def _sign_in_page(request: HttpRequest, reason: str = "", status: int = 200, **m
 
 def _throttled(seconds: int, show: Callable[[str], HttpResponse]) -> HttpResponse:
     minutes = math.ceil(seconds / 60)
-    response = show(f"Too many wrong passwords. Try again in {minutes} minute{'s' * (minutes > 1)}.")
+    response = show(f"Too many wrong passwords. Try again in {counted(minutes, 'minute')}.")
     response.status_code, response["Retry-After"] = 429, seconds
     return response
 

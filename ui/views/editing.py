@@ -16,18 +16,18 @@ from ingest.curation.drafts import draft_issue
 from ingest.imports import rederive
 from kb.commands.editing import create_issue, edit_issue, restore_revision, signature_of
 from kb.errors import Clashed, Conflict, Invalid
+from kb.issues.merging import FIELDS
 from kb.models import Role
 from kb.queries.issues import get_issue
 from kb.records import IssueRecord
-from kb.text import clean, whole_number
+from kb.text import whole_number
 from matcher.issues import Issue
-from ui.drafts import FIELDS, Draft, Merge
-from ui.http import page, typed, user_of
+from ui.drafts import NUMBERS, Draft, Loaded, Rival
+from ui.http import page, queried, typed, user_of
 from ui.paging import page_of
 
 STEP_SECONDS = 0.7
 """How long a backtest works before it shows how far it has come."""
-NUMBERS = range(10**9)
 REMATCHING = "Stored snapshots are being matched against the new signature."
 
 # Under no-store, Back would not bring back what was typed.
@@ -38,9 +38,7 @@ keeps_typing = cache_control(private=True, no_cache=True)
 @keeps_typing
 def new(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
-        made = draft_issue(
-            **{name: clean(request.GET.get(name, "")) for name in ("snapshot", "path", "line", "problem")}
-        )
+        made = draft_issue(**{name: queried(request, name) for name in ("snapshot", "path", "line", "problem")})
         unsaved = Issue(
             key="new", title=made.title, product=made.product, component=made.component, signature=made.signature
         )
@@ -60,7 +58,7 @@ def edit(request: HttpRequest, key: str) -> HttpResponse:
     if request.method == "POST":
         return _save(request, get_issue(key))
     issue = get_issue(key)
-    if not (number := request.GET.get("revision")):
+    if not (number := queried(request, "revision")):
         return _form(request, issue, Draft.of(issue))
     earlier = yaml_of(signature_of(key, whole_number(number, "revision", NUMBERS)))
     return _form(request, issue, replace(Draft.of(issue), signature=earlier), from_revision=int(number))
@@ -69,14 +67,11 @@ def edit(request: HttpRequest, key: str) -> HttpResponse:
 @page(post=Role.ENGINEER)
 def check(request: HttpRequest) -> HttpResponse:
     issue = get_issue(key) if (key := typed(request, "issue")) else None
-    merge = Merge.of(request, issue) if issue else Merge(Draft.posted(request), set(FIELDS), set(), {})
-    edit = merge.draft.edit(merge.mine - {"signature"})
-    found = review(
-        edit, typed(request, "signature") if "signature" in merge.mine else None, issue=issue, key=typed(request, "key")
-    )
-    return render(
-        request, "editor/review.html", {"review": found, "theirs": sorted(merge.theirs), "clashes": merge.clashes}
-    )
+    draft, loaded = Draft.posted(request), Loaded.posted(request)
+    mine, theirs = loaded.changed_in(draft), loaded.changed_in(Draft.of(issue)) if issue else set()
+    signature = draft.signature if "signature" in mine else None
+    found = review(draft.edit(mine - {"signature"}), signature, issue=issue, key=typed(request, "key"))
+    return render(request, "editor/review.html", {"review": found, "theirs": sorted(theirs), "clashes": mine & theirs})
 
 
 @page(post=Role.ENGINEER)
@@ -120,32 +115,33 @@ def rederivation(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def _save(request: HttpRequest, issue: IssueRecord) -> HttpResponse:
-    merge = Merge.of(request, issue)
-    if merge.clashes:
-        return _form(request, issue, merge.draft, status=409, clashes=merge.clashes)
+    draft, loaded = Draft.posted(request), Loaded.posted(request)
+    mine, actor = loaded.changed_in(draft), user_of(request).actor
     try:
-        change = merge.draft.edit(merge.mine)
-        edited = edit_issue(issue.key, change, expected_version=issue.edit_version, actor=user_of(request).actor)
-    except Clashed:
-        return _save(request, get_issue(issue.key))
+        edited = edit_issue(issue.key, draft.edit(mine), expected_version=loaded.version_of(issue), actor=actor)
+    except Clashed as clashed:
+        # The form moves on to what is saved now, so that saving it again is the author's decision.
+        saved = Draft.of(issue := get_issue(issue.key))
+        clashes = {clash.field: Rival.of(clash.field, saved, draft) for clash in clashed.clashes}
+        return _form(request, issue, saved.taking(mine, draft), status=409, clashes=clashes)
     except Invalid as refusal:
-        return _form(request, issue, merge.draft, status=400, reasons=refusal.reasons)
-    messages.success(request, _confirmation(issue, edited, merge))
+        return _form(request, issue, draft, status=400, reasons=refusal.reasons, loaded=loaded)
+    messages.success(request, _confirmation(issue, edited, loaded.changed_in(Draft.of(issue)) - mine))
     return redirect("issue", edited.key)
 
 
 def _form(
     request: HttpRequest, issue: IssueRecord | None, draft: Draft, *, status: int = 200, **more: Any
 ) -> HttpResponse:
-    context = {"issue": issue, "draft": draft, "loaded": Draft.of(issue).digests() if issue else {}, **more}
+    context = {"issue": issue, "draft": draft, "loaded": Loaded.of(issue) if issue else {}, **more}
     return render(request, "issues/edit.html", context, status=status)
 
 
-def _confirmation(before: IssueRecord, after: IssueRecord, merge: Merge) -> str:
+def _confirmation(before: IssueRecord, after: IssueRecord, theirs: set[str]) -> str:
     if after.edit_version == before.edit_version:
         return "Nothing changed."
-    theirs = ", ".join(sorted(merge.theirs)).replace("_", "-")
-    saved = f"Saved, and kept someone else's change to: {theirs}." if theirs else "Saved."
+    kept = ", ".join(sorted(theirs)).replace("_", "-")
+    saved = f"Saved, and kept someone else's change to: {kept}." if kept else "Saved."
     return f"{saved} {REMATCHING}" if after.revision != before.revision else saved
 
 

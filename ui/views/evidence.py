@@ -15,8 +15,8 @@ from ingest.unpacking.text import LONGEST_LINE
 from kb.errors import Invalid
 from kb.models import Role
 from kb.queries.snapshots import get_snapshot
-from kb.text import clean, truth, whole_number
-from ui.http import page
+from kb.text import truth, whole_number
+from ui.http import page, queried
 from ui.paging import page_of
 
 ROWS = 100
@@ -24,7 +24,7 @@ ROWS = 100
 
 @page(get=Role.VIEWER)
 def files(request: HttpRequest, id: UUID) -> HttpResponse:
-    folder, words = _text(request, "folder"), _text(request, "q")
+    folder, words = queried(request, "folder"), queried(request, "q")
     with stored.opened(stored.kept_name(id)) as copy:
         top = paths.shared_folder(list(paths.by_path(copy)))
         folder = folder.rstrip("/") or top
@@ -35,14 +35,14 @@ def files(request: HttpRequest, id: UUID) -> HttpResponse:
 
 @page(get=Role.VIEWER)
 def file(request: HttpRequest, id: UUID) -> HttpResponse:
-    name, where = stored.kept_name(id), _text(request, "path")
+    name, where = stored.kept_name(id), queried(request, "path")
     if not where:
         return redirect("files", id)
-    line = -1 if _text(request, "line") == "end" else _number(request, "line")
+    line = -1 if queried(request, "line") == "end" else _number(request, "line")
     first, column = _number(request, "from"), _number(request, "column", LONGEST_LINE)
-    needle = _needle(request) if _text(request, "q").strip() else None
+    needle = _needle(request) if queried(request, "q").strip() else None
     with stored.opened(name) as copy:
-        if needle and line > 0 and not _text(request, "column"):
+        if needle and line > 0 and not queried(request, "column"):
             column = viewer.column_of(copy, where, line, needle)
         window = viewer.window(copy, where, line=line, first=first, column=column)
         top = paths.shared_folder([kept.path for kept in copy.files])
@@ -69,7 +69,7 @@ def file(request: HttpRequest, id: UUID) -> HttpResponse:
 
 @page(get=Role.VIEWER)
 def object_list(request: HttpRequest, id: UUID) -> HttpResponse:
-    kind, namespace, words = (_text(request, name) for name in ("kind", "namespace", "q"))
+    kind, namespace, words = (queried(request, name) for name in ("kind", "namespace", "q"))
     filters = objects.Filters(kind, namespace, words, _flag(request, "shows_trouble"))
     rows, tallies = page_of(request, partial(objects.list_objects, id, filters), ROWS), objects.tallies(id, filters)
     return _show(
@@ -90,11 +90,13 @@ def text_search(request: HttpRequest, id: UUID) -> HttpResponse:
     show = partial(
         _show, request, id, "search", is_regex=_flag(request, "regex"), is_cased=_flag(request, "match_case")
     )
-    if not _text(request, "q").strip():
+    if not queried(request, "q").strip():
         return show()
     try:
         with stored.opened(name) as copy:
-            found = search.search(copy, _needle(request), words=_text(request, "path"), cursor=_text(request, "cursor"))
+            found = search.search(
+                copy, _needle(request), words=queried(request, "path"), cursor=queried(request, "cursor")
+            )
     except Invalid as refusal:
         # Under the form, which keeps what was typed.
         return show(status=400, reasons=refusal.reasons)
@@ -113,23 +115,19 @@ def _trail(folder: str, top: str) -> list[tuple[str, str]]:
 
 
 def _needle(request: HttpRequest) -> Needle:
-    return Needle(_text(request, "q"), is_regex=_flag(request, "regex"), match_case=_flag(request, "match_case"))
+    return Needle(queried(request, "q"), is_regex=_flag(request, "regex"), match_case=_flag(request, "match_case"))
 
 
 def _search_terms(request: HttpRequest) -> dict[str, str]:
-    return {name: _text(request, name) for name in ("q", "regex", "match_case") if _text(request, name)}
-
-
-def _text(request: HttpRequest, name: str) -> str:
-    return clean(request.GET.get(name, ""))
+    return {name: queried(request, name) for name in ("q", "regex", "match_case") if queried(request, name)}
 
 
 def _flag(request: HttpRequest, name: str) -> bool:
-    return bool(truth(_text(request, name), name))
+    return bool(truth(queried(request, name), name))
 
 
 def _number(request: HttpRequest, name: str, most: int = viewer.MOST_LINES) -> int:
-    return whole_number(_text(request, name) or "0", name, range(most + 1))
+    return whole_number(queried(request, name) or "0", name, range(most + 1))
 
 
 urlpatterns = [

@@ -6,7 +6,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 
 from kb.commands.snapshots import set_case
 from kb.errors import Invalid
@@ -20,14 +19,13 @@ from kb.models import Role
 from kb.queries.issues import get_issue
 from kb.queries.results import get_result
 from kb.queries.snapshots import ANALYSED, get_snapshot
-from kb.text import clean
-from ui.http import go_to, page, typed, user_of
+from ui.http import go_to, local_path, page, queried, typed, user_of
 from ui.paging import page_of
 
 
 @page(get=Role.VIEWER)
 def snapshot_history(request: HttpRequest, id: UUID) -> HttpResponse:
-    snapshot, asked = get_snapshot(id), clean(request.GET.get("at", "")).strip()
+    snapshot, asked = get_snapshot(id), queried(request, "at").strip()
     context: dict[str, Any] = {
         "snapshot": snapshot,
         "asked": asked,
@@ -47,10 +45,8 @@ def snapshot_history(request: HttpRequest, id: UUID) -> HttpResponse:
 @page(post=Role.ENGINEER)
 def case(request: HttpRequest, id: UUID) -> HttpResponse:
     set_case(id, "" if "erase" in request.POST else typed(request, "case"), actor=user_of(request).actor)
-    back = typed(request, "next")
     messages.success(request, "The case number is " + ("saved." if get_snapshot(id).case else "erased."))
-    is_ours = back.startswith("/") and back.isprintable() and url_has_allowed_host_and_scheme(back, None)
-    return go_to(request, back if is_ours else reverse("snapshot", args=[id]))
+    return go_to(request, local_path(typed(request, "next"), reverse("snapshot", args=[id])))
 
 
 @page(get=Role.VIEWER)

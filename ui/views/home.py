@@ -11,7 +11,7 @@ from kb.models import Role
 from kb.queries.issues import count_issues
 from kb.queries.snapshots import count_snapshots, list_snapshots
 from kb.rematches import get_rematch
-from ui.http import is_htmx, page
+from ui.http import is_htmx, page, queried
 from ui.paging import page_of
 
 RECENT = 8
@@ -35,7 +35,7 @@ def newly_matched(request: HttpRequest) -> HttpResponse:
 
 @page(get=Role.VIEWER)
 def unexplained(request: HttpRequest) -> HttpResponse:
-    if key := request.GET.get("problem"):
+    if key := queried(request, "problem"):
         return _problem(request, key)
     return render(request, "history/unexplained_page.html", {"page": page_of(request, list_unexplained)})
 

@@ -7,17 +7,16 @@ from django.urls import path
 from kb.models import Role
 from kb.queries.replies import get_reply
 from kb.queries.snapshots import get_snapshot
-from ui.http import page
+from ui.http import page, queried
 
 
 @page(get=Role.VIEWER)
 def reply(request: HttpRequest, id: UUID) -> HttpResponse:
-    asked = request.GET
     written = get_reply(
         id,
-        format=asked.get("format", ""),
-        issues=asked.getlist("issue"),
-        problem=asked.get("problem", ""),
+        format=queried(request, "format"),
+        issues=request.GET.getlist("issue"),
+        problem=queried(request, "problem"),
         host=request.get_host(),
     )
     return render(request, "replies/reply.html", {"snapshot": get_snapshot(id), "reply": written})

@@ -10,8 +10,7 @@ from kb.feeds import count_risks, get_risk, list_feeds, list_risks
 from kb.models import Role
 from kb.queries.risks import get_update_risks
 from kb.queries.snapshots import get_snapshot
-from kb.text import clean
-from ui.http import is_htmx, page
+from ui.http import is_htmx, page, queried
 from ui.paging import page_of
 
 
@@ -30,7 +29,7 @@ def detail(request: HttpRequest, key: str) -> HttpResponse:
 @page(get=Role.VIEWER)
 def ahead(request: HttpRequest, id: UUID) -> HttpResponse:
     """The risks on the way to a version that the user typed."""
-    target = clean(request.GET.get("to", ""))
+    target = queried(request, "to")
     context: dict[str, Any] = {"snapshot": get_snapshot(id), "target": target}
     try:
         context["risks"] = get_update_risks(id, target)

@@ -14,8 +14,7 @@ from kb.accounts.tokens import DEFAULT_DAYS
 from kb.accounts.users import role_is_claimed
 from kb.errors import Invalid
 from kb.models import Role, User
-from kb.text import clean
-from ui.http import go_to, page, typed, user_of
+from ui.http import go_to, page, queried, typed, user_of
 from ui.paging import page_of
 
 LIFETIMES = {"7": 7, "30": 30, "90": 90, "365": 365, "never": None}
@@ -28,7 +27,7 @@ def start(request: HttpRequest) -> HttpResponse:
 
 @page(get=Role.ADMIN, post=Role.ADMIN)
 def users(request: HttpRequest) -> HttpResponse:
-    context: dict[str, Any] = {"roles": Role.values, "name": clean(request.GET.get("name", "")).strip()}
+    context: dict[str, Any] = {"roles": Role.values, "name": queried(request, "name").strip()}
     if request.method == "POST":
         added = accounts.create_user(typed(request, "username"), _role(request), actor=user_of(request).actor)
         context |= _link_for(request, added)

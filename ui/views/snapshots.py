@@ -16,15 +16,14 @@ from kb.models import Role
 from kb.queries.results import get_result
 from kb.queries.snapshots import ANALYSED, count_snapshots, get_snapshot, list_snapshots
 from kb.rematches import get_rematch
-from kb.text import clean
 from ui.findings import findings_of
-from ui.http import go_to, page, reload_page, typed, user_of
+from ui.http import go_to, page, queried, reload_page, typed, user_of
 from ui.paging import page_of
 
 
 @page(get=Role.VIEWER)
 def listing(request: HttpRequest) -> HttpResponse:
-    filters: dict[str, Any] = {name: clean(request.GET.get(name, "")).strip() for name in ("case", "group")}
+    filters: dict[str, Any] = {name: queried(request, name).strip() for name in ("case", "group")}
     context = {"page": page_of(request, partial(list_snapshots, **filters)), "total": count_snapshots(**filters)}
     return render(request, "snapshots/list.html", context | filters | {"rematch": get_rematch()})
 

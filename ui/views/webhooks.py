@@ -15,7 +15,7 @@ from kb.errors import Conflict, Invalid
 from kb.models import Delivery, Role
 from kb.webhooks import commands
 from kb.webhooks.records import WebhookSettings, WebhookWithSecret, get_webhook, list_deliveries, list_webhooks
-from ui.http import is_htmx, page, typed, user_of
+from ui.http import is_htmx, page, queried, typed, user_of
 from ui.paging import page_of
 
 FIELDS = ("name", "url", "format", "confidence", "group")
@@ -28,7 +28,7 @@ def listing(request: HttpRequest) -> HttpResponse:
 
 @page(get=Role.ADMIN)
 def detail(request: HttpRequest, webhook: UUID) -> HttpResponse:
-    status = request.GET.get("status", "")
+    status = queried(request, "status")
     context = {
         "webhook": get_webhook(webhook),
         "page": page_of(request, partial(list_deliveries, webhook, status=status)),

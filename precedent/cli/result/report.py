@@ -8,18 +8,11 @@ from rich.text import Text
 
 from matcher.results import Check, Coverage, Match, NearMiss, Result, Verdict
 from matcher.snapshots import Snapshot
-from matcher.wording import counted
+from matcher.wording import VERDICTS, counted
 from precedent.cli.result import feeds, problems
 from precedent.cli.result.text import MOST_NAMES, moment, quoted, rows, some, text
 
 MOST_EVIDENCE = 3
-VERDICTS = {
-    "fix_available": "Fix available",
-    "fix_in_later_stream": "Fixed in a later stream",
-    "should_be_fixed": "Should be fixed in this version",
-    "no_fix": "No fix recorded",
-    "unknown": "Unknown",
-}
 
 
 class _Console(Console):
