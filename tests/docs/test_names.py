@@ -37,6 +37,10 @@ def code(page):
     return [line.partition(" # ")[0] for command in commands for line in command.splitlines()] + page.spans
 
 
+def expect_none(unknown):
+    assert not unknown, "\n".join(unknown)
+
+
 def leads_somewhere(link, start):
     address = urlsplit(link)
     target = start.parent / address.path if address.path else start
@@ -45,18 +49,18 @@ def leads_somewhere(link, start):
 
 @every_page
 def test_links_lead_to_a_file_and_a_heading(page):
-    assert [link for link in page.links if "://" not in link and not leads_somewhere(link, page.path)] == []
+    expect_none([link for link in page.links if "://" not in link and not leads_somewhere(link, page.path)])
 
 
 def test_the_pages_that_the_product_points_to_exist():
     named = re.findall(r"(?<![\w/])docs/[\w/-]+\.md(?:#[\w-]+)?", source(*PRODUCT, "benchmarks"))
-    assert [link for link in named if not leads_somewhere(link, ROOT / "README.md")] == []
+    expect_none([link for link in named if not leads_somewhere(link, ROOT / "README.md")])
 
 
 @every_page
 def test_named_files_exist(page):
     drawings = [block.text for block in page.blocks if block.why_not_run and not block.commands]
-    assert [path for text in code(page) + drawings for path in PATH.findall(text) if not any(ROOT.glob(path))] == []
+    expect_none([path for text in code(page) + drawings for path in PATH.findall(text) if not any(ROOT.glob(path))])
 
 
 @every_page
@@ -66,7 +70,7 @@ def test_named_routes_exist_and_take_the_method(page):
         return any(re.fullmatch(pattern, prefix + path) for pattern in patterns for prefix in ("", "/api/v1"))
 
     named = [route for span in page.spans if span not in ("/api", "/api/v1") and (route := ROUTE.fullmatch(span))]
-    assert [route[0] for route in named if not exists(*route.groups())] == []
+    expect_none([route[0] for route in named if not exists(*route.groups())])
 
 
 @every_page
@@ -79,13 +83,13 @@ def test_every_setting_is_listed_and_numbers_have_their_defaults():
     text = (ROOT / "docs/reference/settings.md").read_text()
     assert {*SETTINGS, *SETTING.findall(source("docker-compose.yml"))} <= set(SETTING.findall(text))
     rows = [f"| `{name}` | {field.default} |" for name, field in SETTINGS.items() if isinstance(field.default, int)]
-    assert [row for row in rows if row not in text] == []
+    expect_none([row for row in rows if row not in text])
 
 
 @every_page
 def test_named_metrics_exist(page):
     metrics = [span for span in page.spans if re.fullmatch(r"precedent_[a-z_]+", span) and span != "precedent_pack"]
-    assert [name for name in metrics if f'"{name}"' not in source(*PRODUCT)] == []
+    expect_none([name for name in metrics if f'"{name}"' not in source(*PRODUCT)])
 
 
 def options_of(words):
@@ -120,3 +124,23 @@ def test_commands_that_are_not_run_are_sound_shell_and_name_real_services(page):
     subprocess.run(["bash", "-n", "-c", script], check=True)
     services = re.findall(r"docker compose (?:exec|run|stop|logs|up --scale)(?: -\S+)* (\w+)", "\n".join(code(page)))
     assert set(services) <= set(yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"])
+
+
+@pytest.mark.parametrize(
+    ("check", "text"),
+    [
+        (test_links_lead_to_a_file_and_a_heading, "# Here\n[there](#there)"),
+        (test_named_files_exist, "`kb/nowhere.py`"),
+        (test_named_routes_exist_and_take_the_method, "`DELETE /snapshots/{id}/matches?wait=1`"),
+        (test_named_settings_exist, "PRECEDENT_NOTHING"),
+        (test_named_metrics_exist, "`precedent_nothing`"),
+        (test_named_commands_exist_and_take_the_options, "`precedent token burn`"),
+        (test_named_commands_exist_and_take_the_options, "```sh\n.venv/bin/precedent rebuild \\\n --json\n```"),
+        (test_named_commands_exist_and_take_the_options, "`python -m benchmarks.nothing`"),
+        (test_commands_that_are_not_run_are_sound_shell_and_name_real_services, "`docker compose exec -T db sh`"),
+    ],
+)
+def test_a_stale_name_is_noticed(check, text, tmp_path):
+    (tmp_path / "page.md").write_text(text)
+    with pytest.raises((AssertionError, FileNotFoundError)):
+        check(Page(tmp_path / "page.md"))
