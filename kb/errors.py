@@ -26,6 +26,10 @@ class Conflict(Refused):
     status = 409
 
 
+class Unfinished(Conflict):
+    """The same request will do better in a moment."""
+
+
 class Clash(Model):
     """A field that two people changed, each in their own way."""
 

@@ -183,7 +183,6 @@ class EventRecord(Model):
     stream: str
     stream_version: int
     type: str
-    schema_version: int
     payload: dict[str, Any]
     actor: str
     at: datetime

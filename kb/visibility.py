@@ -10,7 +10,7 @@ from functools import cache
 from typing import TypeVar
 from uuid import UUID
 
-from django.db.models import CharField, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models import CharField, Q, QuerySet, Value
 from django.db.models.functions import Cast, Concat, Replace
 
 from kb.errors import NotFound
@@ -83,12 +83,6 @@ def problems() -> QuerySet[ProblemRow]:
 
 def feedback() -> QuerySet[FeedbackRow]:
     return _of_visible(FeedbackRow.objects.all())
-
-
-def decision() -> Subquery:
-    """On each match of the outer query, which has been narrowed already."""
-    own = FeedbackRow.objects.filter(snapshot=OuterRef("snapshot"), issue=OuterRef("issue"))
-    return Subquery(own.values("decision"))
 
 
 def events(rows: QuerySet[Event]) -> QuerySet[Event]:

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from kb import visibility
@@ -72,12 +72,10 @@ def list_newly_matched(*, after: Place | None = None, offset: int = 0, limit: in
 def _newest(news: QuerySet[Any]) -> QuerySet[Any]:
     """For each snapshot, the time of its newest strong, possible and demoted match, each from an index."""
 
-    def newest(**conditions: object) -> Subquery:
-        return Subquery(news.filter(snapshot=OuterRef("id"), **conditions).order_by("-news_at").values("news_at")[:1])
+    def newest(confidence: Confidence, *conditions: Q) -> Subquery:
+        own = news.filter(*conditions, snapshot=OuterRef("id"), confidence=confidence)
+        return Subquery(own.order_by("-news_at").values("news_at")[:1])
 
     return visibility.snapshots().values_list(
-        "id",
-        newest(confidence="strong", issue__demotion__isnull=True),
-        newest(confidence="possible"),
-        newest(confidence="strong"),
+        "id", newest("strong", ~standing.demoted()), newest("possible"), newest("strong")
     )

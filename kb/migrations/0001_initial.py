@@ -293,6 +293,9 @@ class Migration(migrations.Migration):
                         name="standing_issues",
                     ),
                     models.Index(
+                        condition=models.Q(("merged_into", ""), _negated=True), fields=["key"], name="merged_issues"
+                    ),
+                    models.Index(
                         condition=models.Q(("has_signature", True)), fields=["key"], name="issues_with_a_signature"
                     ),
                     models.Index(
@@ -489,7 +492,10 @@ class Migration(migrations.Migration):
             model_name="matchrow",
             name="snapshot",
             field=models.ForeignKey(
-                on_delete=django.db.models.deletion.DO_NOTHING, related_name="matches", to="kb.snapshotrow"
+                db_index=False,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="matches",
+                to="kb.snapshotrow",
             ),
         ),
         migrations.CreateModel(
@@ -512,6 +518,7 @@ class Migration(migrations.Migration):
                 (
                     "issue",
                     models.ForeignKey(
+                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="feedback",
@@ -521,7 +528,10 @@ class Migration(migrations.Migration):
                 (
                     "snapshot",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.DO_NOTHING, related_name="feedback", to="kb.snapshotrow"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="feedback",
+                        to="kb.snapshotrow",
                     ),
                 ),
             ],
@@ -656,6 +666,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="matchrow",
             constraint=models.UniqueConstraint(fields=("snapshot", "issue"), name="one_match_per_snapshot_and_issue"),
+        ),
+        migrations.AddIndex(
+            model_name="feedbackrow",
+            index=models.Index(fields=["issue", "snapshot"], name="feedback_by_issue"),
         ),
         migrations.AddConstraint(
             model_name="feedbackrow",

@@ -33,6 +33,7 @@ class IssueRow(models.Model):
         # The rows are wide, so a count or a search for a few must not read them all.
         indexes = [
             models.Index(fields=["key"], condition=Q(merged_into="", is_erased=False), name="standing_issues"),
+            models.Index(fields=["key"], condition=~Q(merged_into=""), name="merged_issues"),
             models.Index(fields=["key"], condition=Q(has_signature=True), name="issues_with_a_signature"),
             models.Index(fields=["key"], condition=Q(has_curated_signature=True), name="curated_issues"),
             models.Index(fields=["key"], condition=Q(demotion__isnull=False), name="demoted_issues"),
@@ -92,7 +93,7 @@ class SnapshotRow(models.Model):
 
 class MatchRow(models.Model):
     position = models.BigIntegerField(primary_key=True, help_text="Of the event that first found it.")
-    snapshot = models.ForeignKey(SnapshotRow, models.DO_NOTHING, related_name="matches")
+    snapshot = models.ForeignKey(SnapshotRow, models.DO_NOTHING, related_name="matches", db_index=False)
     issue = models.ForeignKey(IssueRow, models.DO_NOTHING, related_name="matches")
     confidence = models.CharField(max_length=16)
     state = models.CharField(max_length=16)
@@ -109,8 +110,8 @@ class FeedbackRow(models.Model):
     """Apart from the match, which a rematch may withdraw and find again."""
 
     position = models.BigIntegerField(primary_key=True)
-    snapshot = models.ForeignKey(SnapshotRow, models.DO_NOTHING, related_name="feedback")
-    issue = models.ForeignKey(IssueRow, models.DO_NOTHING, related_name="feedback", null=True)
+    snapshot = models.ForeignKey(SnapshotRow, models.DO_NOTHING, related_name="feedback", db_index=False)
+    issue = models.ForeignKey(IssueRow, models.DO_NOTHING, related_name="feedback", null=True, db_index=False)
     """None while a merge has it set aside for later feedback on the same snapshot."""
     decision = models.CharField(max_length=16)
     revision = models.PositiveIntegerField()
@@ -122,6 +123,8 @@ class FeedbackRow(models.Model):
     at = models.DateTimeField()
 
     class Meta:
+        # Given an index of the issue alone, PostgreSQL reads all of an issue's feedback for each of its matches.
+        indexes = [models.Index(fields=["issue", "snapshot"], name="feedback_by_issue")]
         constraints = [
             models.UniqueConstraint(fields=["snapshot", "issue"], name="one_feedback_per_snapshot_and_issue")
         ]

@@ -56,7 +56,6 @@ def _event_record(event: Event, change: events.Change) -> EventRecord:
         stream=event.stream,
         stream_version=event.version,
         type=event.type,
-        schema_version=change.SCHEMA,
         payload=change.model_dump(mode="json"),
         actor=event.actor,
         at=event.at,

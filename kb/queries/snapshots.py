@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import Count, QuerySet
 
 from kb import cases, content, rematches, visibility
-from kb.errors import Conflict
+from kb.errors import Conflict, Unfinished
 from kb.issues import library
 from kb.models import Job, SnapshotRow
 from kb.paging import Place, Slice, of_rows
@@ -65,7 +65,7 @@ def get_analysed(snapshot: UUID) -> SnapshotRecord:
     if record.status == "failed":
         raise Conflict(f"The snapshot could not be read, so nothing was checked. {record.error}")
     if record.status not in ANALYSED:
-        raise Conflict(f"The snapshot is still {record.status}, so nothing has been checked yet.")
+        raise Unfinished(f"The snapshot is still {record.status}, so nothing has been checked yet.")
     return record
 
 

@@ -1,33 +1,40 @@
-"""Matches as a reader sees them: after merges, feedback and demotions."""
+"""Matches as a reader sees them: after merges, feedback and demotions.
+
+Few issues are merged or demoted, and few matches judged. So each is asked as a small set that an index holds: a join
+with the issues would read their wide rows, at times all of them.
+"""
 
 from typing import Any
 
-from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, Value, When
 
 from kb import visibility
+from kb.models import FeedbackRow, IssueRow
 
 
 def matches() -> QuerySet[Any]:
     """Rows of matches, each with the `decision` on it and its `standing`: strong, possible or rejected."""
-    judged = visibility.matches().filter(issue__merged_into="").annotate(decision=visibility.decision())
-    return judged.annotate(standing=confidence(When(decision="rejected", then=Value("rejected"))))
+    merged = IssueRow.objects.exclude(merged_into="").filter(key=OuterRef("issue"))
+    unmerged = visibility.matches().filter(~Exists(merged))
+    return unmerged.annotate(
+        decision=Subquery(_feedback().values("decision")),
+        standing=confidence(When(_judged(decision="rejected"), then=Value("rejected"))),
+    )
 
 
 def confidence(*exceptions: When) -> Case:
     """Of each of `matches()`: a demotion makes it possible, unless it was confirmed."""
-    return Case(
-        *exceptions,
-        When(decision="confirmed", then=F("confidence")),
-        When(issue__demotion__isnull=False, then=Value("possible")),
-        default=F("confidence"),
-    )
+    lowered = When(demoted() & ~_judged(decision="confirmed"), then=Value("possible"))
+    return Case(*exceptions, lowered, default=F("confidence"))
+
+
+def demoted() -> Q:
+    return Q(issue__in=IssueRow.objects.filter(demotion__isnull=False).values("key"))
 
 
 def unjudged() -> QuerySet[Any]:
-    """The matches with no feedback. Asked for `decision=None`, PostgreSQL expects few and passes over its indexes."""
-    return matches().filter(
-        ~Exists(visibility.feedback().filter(snapshot=OuterRef("snapshot"), issue=OuterRef("issue")))
-    )
+    """The matches with no feedback."""
+    return matches().filter(~_judged())
 
 
 def unexplained_problems(**where: object) -> QuerySet[Any]:
@@ -35,5 +42,14 @@ def unexplained_problems(**where: object) -> QuerySet[Any]:
 
     `where` picks snapshots. Applied to the result instead, it would leave PostgreSQL weighing the matches of them all.
     """
-    explaining = matches().filter(Q(standing="strong") | Q(decision="confirmed"), **where)
+    explaining = matches().filter(Q(standing="strong") | _judged(decision="confirmed"), **where)
     return visibility.problems().filter(~Exists(explaining.filter(explanations__problem=OuterRef("id"))), **where)
+
+
+def _judged(**how: str) -> Exists:
+    return Exists(_feedback().filter(**how))
+
+
+def _feedback() -> QuerySet[FeedbackRow]:
+    """On each match of the outer query, which holds only what the reader sees."""
+    return FeedbackRow.objects.filter(snapshot=OuterRef("snapshot"), issue=OuterRef("issue"))
