@@ -8,8 +8,9 @@ from rest_framework.decorators import api_view, permission_classes
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import http, paging, shapes
+from api import http, paging
 from api.access import Admins, caller
+from api.paging import Page
 from kb import accounts
 from kb.accounts import records
 from kb.accounts.records import TokenRecord, UserRecord
@@ -54,14 +55,6 @@ class CreatedToken(TokenRecord):
     secret: str = Field(description="Shown only here.")
 
 
-class UserPage(shapes.Page[UserRecord]):
-    pass
-
-
-class TokenPage(shapes.Page[TokenRecord]):
-    pass
-
-
 @extend_schema(operation_id="get_caller", responses=Caller)
 @api_view(["GET"])
 def me(request: Request) -> Response:
@@ -73,7 +66,10 @@ def me(request: Request) -> Response:
 
 
 @extend_schema(
-    methods=["GET"], operation_id="list_users", parameters=[*USER_FILTERS, *paging.PARAMETERS], responses=UserPage
+    methods=["GET"],
+    operation_id="list_users",
+    parameters=[*USER_FILTERS, *paging.PARAMETERS],
+    responses=Page[UserRecord],
 )
 @extend_schema(methods=["POST"], operation_id="create_user", request=NewUser, responses={201: UserRecord})
 @api_view(["GET", "POST"])
@@ -114,7 +110,7 @@ def link(request: Request, name: str) -> Response:
     methods=["GET"],
     operation_id="list_tokens",
     parameters=[OpenApiParameter("status", str, enum=STATUSES), *paging.PARAMETERS],
-    responses=TokenPage,
+    responses=Page[TokenRecord],
 )
 @extend_schema(methods=["POST"], operation_id="create_token", request=NewToken, responses={201: CreatedToken})
 @api_view(["GET", "POST"])

@@ -9,6 +9,7 @@ from django.http.response import HttpResponseBase
 from django.urls import URLPattern
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.utils import OpenApiParameter
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -17,7 +18,7 @@ from api import etags, idempotency, parameters, rates
 
 Handler = Callable[..., Any]
 
-METHODS = ("get", "post", "put", "patch", "delete")
+METHODS = ("get", "head", "post", "put", "patch", "delete")
 STORE_NOTHING = {"/api/v1/match", "/api/v1/search", "/api/v1/draft/check", "/api/v1/draft/backtest"}
 """These POSTs are safe to repeat, and keeping their answers would store pasted text."""
 
@@ -39,7 +40,7 @@ def _around(handler: Handler, route: URLPattern) -> Handler:
 
         rates.count(request)
         parameters.check(request, _described(route, request.method))
-        response = answer() if request.method == "GET" else _write(request, answer)
+        response = answer() if request.method in SAFE_METHODS else _write(request, answer)
         if isinstance(response, HttpResponse) and request.method != "POST":
             response = etags.tagged(request, response)
         # A browser must leave no customer's text on its disk.

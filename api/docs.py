@@ -1,7 +1,7 @@
 """The schema as pages, one for each area of the API, with the bodies that its routes use."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -12,11 +12,10 @@ from django.utils.safestring import SafeString
 from django.views.decorators.csrf import csrf_exempt
 
 from api import problems
+from api.components import Json
 from api.schema import described
 
-Json = dict[str, Any]
-
-FIRST = ["snapshots", "results", "issues", "search"]
+FIRST = ["snapshots", "issues", "reports"]
 LIMITS = {"minimum": "from", "maximum": "up to", "maxLength": "length up to", "default": "by default"}
 
 
@@ -27,7 +26,8 @@ def docs(request: HttpRequest) -> HttpResponse:
         refusal["Allow"] = "GET, HEAD"
         return refusal
     schema, area = described(), request.GET.get("area", FIRST[0])
-    every = [(url, method, one) for url, methods in schema["paths"].items() for method, one in methods.items()]
+    routes = schema["paths"] | schema["webhooks"]
+    every = [(url, method, one) for url, methods in routes.items() for method, one in methods.items()]
     areas = [*FIRST, *sorted({operation["tags"][0] for _, _, operation in every}.difference(FIRST))]
     if area not in areas:
         return problems.problem(404, f"`area` must be one of {', '.join(areas)}.")
@@ -57,11 +57,15 @@ def _operation(url: str, method: str, operation: Json) -> Json:
 
 
 def _shape(name: str, shape: Json) -> Json:
-    fields = [
-        _field(field, kind, {"required": field in shape.get("required", ()), "description": kind.get("description")})
-        for field, kind in shape.get("properties", {}).items()
-    ]
+    # A response always has all its fields.
+    fields = list(_fields(shape, shape.get("required", ()) if name.endswith("Request") else ()))
     return {"name": name, "description": shape.get("description"), "fields": fields, "kind": _kind(shape)}
+
+
+def _fields(shape: Json, required: Container[str] = (), prefix: str = "") -> Iterator[Json]:
+    for name, kind in shape.get("properties", {}).items():
+        yield _field(prefix + name, kind, {"required": name in required, "description": kind.get("description")})
+        yield from _fields(kind, prefix=f"{prefix}{name}.")
 
 
 def _field(name: str, shape: Json, about: Json) -> Json:
@@ -79,6 +83,8 @@ def _kind(shape: Json) -> SafeString:
         return format_html('<a href="#{0}">{0}</a>', _name_of(shape))
     if options := shape.get("anyOf") or shape.get("oneOf"):
         return format_html_join(" or ", "{}", ([_kind(option)] for option in options))
+    if values := shape.get("x-extensible-enum"):
+        return format_html("{}, or a newer value", _kind({"enum": values}))
     if values := shape.get("enum") or ([shape["const"]] if "const" in shape else None):
         return format_html_join(", ", "<code>{}</code>", ([value] for value in values))
     if isinstance(items := shape.get("items"), dict):

@@ -3,14 +3,15 @@ from typing import Self
 
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import Field, model_validator
+from pydantic import Field, RootModel, model_validator
 from rest_framework.decorators import api_view, permission_classes
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import http, paging, shapes
+from api import http, paging
 from api.access import Engineers, caller
-from api.problems import MEDIA_TYPE, ConflictDetails
+from api.paging import Page
+from api.problems import MEDIA_TYPE, ClashDetails, ProblemDetails
 from ingest.curation.backtest import Backtest, backtest
 from ingest.curation.checking import Review, parsed, review, yaml_of
 from ingest.curation.diffs import RevisionDiff, list_diffs
@@ -23,7 +24,17 @@ from matcher.model import Model
 from matcher.signatures import Signature
 
 DRAFTED_FROM = {"snapshot": str, "path": str, "line": int, "problem": str}
-EDITED = {200: IssueRecord, (409, MEDIA_TYPE): ConflictDetails}
+
+
+class EditConflict(RootModel[ClashDetails | ProblemDetails]):
+    """It has `clashes` if someone else changed the same fields."""
+
+
+EDITED = {200: IssueRecord, (409, MEDIA_TYPE): EditConflict}
+
+
+class Versioned(Model):
+    edit_version: int | None = Field(None, description="The issue's when it was read. Required without If-Match.")
 
 
 class NewIssue(IssueEdit):
@@ -61,12 +72,8 @@ class UnsavedSignature(Unsaved):
         return self
 
 
-class Restoration(shapes.Versioned):
+class Restoration(Versioned):
     revision: int
-
-
-class DiffPage(shapes.Page[RevisionDiff]):
-    pass
 
 
 creation_schema = extend_schema(
@@ -78,7 +85,7 @@ creation_schema = extend_schema(
 )
 
 
-def version_read(request: Request, key: str, asked: shapes.Versioned) -> int:
+def version_read(request: Request, key: str, asked: Versioned) -> int:
     if asked.edit_version is None and "If-Match" not in request.headers:
         raise Invalid("Give the issue's `edit_version` as it was read, or its ETag in If-Match.")
     return get_issue(key).edit_version if asked.edit_version is None else asked.edit_version
@@ -121,7 +128,7 @@ def backtesting(request: Request) -> Response:
     return http.respond(backtest(signature, key=asked.issue, cursor=asked.cursor, seconds=asked.seconds))
 
 
-@extend_schema(operation_id="list_revision_diffs", parameters=paging.PARAMETERS, responses=DiffPage)
+@extend_schema(operation_id="list_revision_diffs", parameters=paging.PARAMETERS, responses=Page[RevisionDiff])
 @api_view(["GET"])
 def diffs(request: Request, key: str) -> Response:
     """Each revision of the signature as a diff from the one before, newest first."""

@@ -6,14 +6,11 @@ from rest_framework.decorators import api_view, permission_classes
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import http, paging, shapes
+from api import http, paging
 from api.access import Admins, caller
+from api.paging import Page
 from ingest.erasure import erase_report, erase_snapshot
 from kb.erasure.records import ErasureRecord, Retention, get_retention, list_erasures
-
-
-class ErasurePage(shapes.Page[ErasureRecord]):
-    pass
 
 
 @extend_schema(operation_id="erase_snapshot", request=None, responses=ErasureRecord)
@@ -32,7 +29,7 @@ def report(request: Request, key: str) -> Response:
     return http.respond(erase_report(key, actor=caller(request).actor))
 
 
-@extend_schema(operation_id="list_erasures", parameters=paging.PARAMETERS, responses=ErasurePage)
+@extend_schema(operation_id="list_erasures", parameters=paging.PARAMETERS, responses=Page[ErasureRecord])
 @api_view(["GET"])
 @permission_classes([Admins])
 def erasures(request: Request) -> Response:

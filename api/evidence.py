@@ -9,19 +9,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api import http, paging
-from api.shapes import Page
+from api.paging import Page
 from ingest.browsing import objects, paths, search, stored, viewer
 from ingest.browsing.needle import Needle
 from ingest.unpacking.text import LONGEST_LINE
 from kb import visibility
-
-
-class FilePage(Page[paths.Listed]):
-    pass
-
-
-class ObjectPage(Page[objects.StoredObject]):
-    pass
 
 
 class LinePage(viewer.Window):
@@ -48,7 +40,7 @@ FILTERS = [
         OpenApiParameter("q", str, description="List the files at any depth whose path has all these words."),
         *paging.PARAMETERS,
     ],
-    responses=FilePage,
+    responses=Page[paths.Listed],
 )
 @api_view(["GET"])
 def files(request: Request, id: UUID) -> Response:
@@ -87,7 +79,9 @@ def lines(request: Request, id: UUID) -> Response:
     return http.respond(LinePage(**dict(found), next=following))
 
 
-@extend_schema(operation_id="list_objects", parameters=[*FILTERS, *paging.PARAMETERS], responses=ObjectPage)
+@extend_schema(
+    operation_id="list_objects", parameters=[*FILTERS, *paging.PARAMETERS], responses=Page[objects.StoredObject]
+)
 @api_view(["GET"])
 def object_list(request: Request, id: UUID) -> Response:
     """The snapshot's objects, those that show trouble first. `path` and `line` lead to the text of each."""

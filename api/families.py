@@ -5,8 +5,9 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import http, paging, shapes
+from api import http, paging
 from api.access import caller
+from api.paging import Page
 from kb.commands.families import merge_issues, split_issue
 from kb.queries.families import Family, get_family
 from kb.queries.repeats import Repeat, find_repeats
@@ -22,10 +23,6 @@ class Split(Model):
     members: list[str] = Field(description="The keys that leave, to form one issue together.")
 
 
-class RepeatPage(shapes.Page[Repeat]):
-    pass
-
-
 @extend_schema(operation_id="get_family", responses=Family)
 @api_view(["GET"])
 def family(request: Request, key: str) -> Response:
@@ -33,7 +30,7 @@ def family(request: Request, key: str) -> Response:
     return http.respond(get_family(key))
 
 
-@extend_schema(operation_id="list_repeats", parameters=paging.PARAMETERS, responses=RepeatPage)
+@extend_schema(operation_id="list_repeats", parameters=paging.PARAMETERS, responses=Page[Repeat])
 @api_view(["GET"])
 def repeats(request: Request, key: str) -> Response:
     """The issues that this one probably repeats, the likeliest first."""

@@ -2,20 +2,28 @@ from uuid import UUID
 
 from django.urls import path
 from drf_spectacular.utils import extend_schema
+from pydantic import Field
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import http, shapes
+from api import http
 from api.access import caller
 from ingest.curation.feedback import give_feedback
 from kb.commands.feedback import withdraw_feedback
 from kb.queries.feedback import get_feedback, get_record
 from kb.records import FeedbackDetail, SignatureRecord
+from matcher.model import Model
+from matcher.results import Decision
+
+
+class NewFeedback(Model):
+    decision: Decision
+    reason: str = Field("", description="Required for a rejection. It is redacted before it is stored.")
 
 
 @extend_schema(methods=["GET"], operation_id="get_feedback", responses=FeedbackDetail)
-@extend_schema(methods=["PUT"], operation_id="give_feedback", request=shapes.NewFeedback, responses=FeedbackDetail)
+@extend_schema(methods=["PUT"], operation_id="give_feedback", request=NewFeedback, responses=FeedbackDetail)
 @extend_schema(methods=["DELETE"], operation_id="withdraw_feedback", responses={204: None})
 @api_view(["GET", "PUT", "DELETE"])
 def feedback(request: Request, id: UUID, key: str) -> Response:
@@ -24,7 +32,7 @@ def feedback(request: Request, id: UUID, key: str) -> Response:
         withdraw_feedback(id, key, actor=caller(request).actor)
         return Response(status=204)
     if request.method == "PUT":
-        given = http.body(request, shapes.NewFeedback)
+        given = http.body(request, NewFeedback)
         give_feedback(id, key, given.decision, given.reason, actor=caller(request).actor)
     return http.respond(get_feedback(id, key))
 

@@ -7,28 +7,20 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api import http, paging
-from api.shapes import Page
+from api.paging import Page
 from kb.feeds import FeedRecord, RiskRecord, get_risk, list_feeds, list_risks
 from kb.queries.risks import get_update_risks
 from matcher.feeds import UpdateRisks
 
 
-class FeedPage(Page[FeedRecord]):
-    pass
-
-
-class RiskPage(Page[RiskRecord]):
-    pass
-
-
-@extend_schema(operation_id="list_feeds", parameters=paging.PARAMETERS, responses=FeedPage)
+@extend_schema(operation_id="list_feeds", parameters=paging.PARAMETERS, responses=Page[FeedRecord])
 @api_view(["GET"])
 def feeds(request: Request) -> Response:
     """The feeds that have been imported, and when each last changed."""
     return paging.whole(request, list_feeds(), lambda feed: [feed.feed])
 
 
-@extend_schema(operation_id="list_risks", parameters=paging.PARAMETERS, responses=RiskPage)
+@extend_schema(operation_id="list_risks", parameters=paging.PARAMETERS, responses=Page[RiskRecord])
 @api_view(["GET"])
 def risks(request: Request) -> Response:
     """The imported update risks, by name."""
@@ -50,7 +42,7 @@ def risk(request: Request, key: str) -> Response:
 @api_view(["GET"])
 def update_risks(request: Request, id: UUID) -> Response:
     """The risks of the cluster's last update and of a proposed one. 409 as for matches, or with no update graph."""
-    return http.respond(get_update_risks(id, request.query_params.get("to", "")))
+    return http.respond(get_update_risks(id, http.text(request, "to")))
 
 
 urlpatterns = [

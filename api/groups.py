@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from api import http, paging
 from api.access import Admins, ViewersReadAdminsWrite, caller
-from api.shapes import Page
+from api.paging import Page
 from kb import groups
 from kb.accounts.tokens import get_token
 from kb.accounts.users import get_user
@@ -22,10 +22,6 @@ from kb.records import SnapshotRecord
 from matcher.model import Model
 
 
-class GroupPage(Page[GroupRecord]):
-    pass
-
-
 class GroupName(Model):
     name: str = Field(description="Up to 64 letters, digits and `. _ -`. It is stored in lower case.")
 
@@ -34,7 +30,7 @@ class Restriction(Model):
     group: str = Field(min_length=1, description="The name of one of your groups.")
 
 
-@extend_schema(methods=["GET"], operation_id="list_groups", parameters=paging.PARAMETERS, responses=GroupPage)
+@extend_schema(methods=["GET"], operation_id="list_groups", parameters=paging.PARAMETERS, responses=Page[GroupRecord])
 @extend_schema(methods=["POST"], operation_id="create_group", request=GroupName, responses={201: GroupRecord})
 @api_view(["GET", "POST"])
 @permission_classes([ViewersReadAdminsWrite])

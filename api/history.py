@@ -10,8 +10,8 @@ from rest_framework.response import Response
 
 from api import http, paging
 from api.access import caller
+from api.paging import Page
 from api.results import MATCH_FILTERS
-from api.shapes import Page
 from kb.commands.snapshots import set_case
 from kb.history.changes import SnapshotEntry, list_changes
 from kb.history.lineup import Step, get_step, list_steps
@@ -32,30 +32,6 @@ class NewCase(Model):
     case: str = Field(description="One number, or several with commas between. Empty text is as DELETE.")
 
 
-class SnapshotEntryPage(Page[SnapshotEntry]):
-    pass
-
-
-class StepPage(Page[Step]):
-    pass
-
-
-class ClusterHitPage(Page[ClusterHit]):
-    pass
-
-
-class SightingPage(Page[Sighting]):
-    pass
-
-
-class NewlyMatchedPage(Page[NewlyMatched]):
-    pass
-
-
-class UnexplainedPage(Page[Unexplained]):
-    pass
-
-
 @extend_schema(methods=["PUT"], operation_id="set_case", request=NewCase, responses=SnapshotRecord)
 @extend_schema(methods=["DELETE"], operation_id="delete_case", responses={204: None})
 @api_view(["PUT", "DELETE"])
@@ -68,7 +44,7 @@ def case(request: Request, id: UUID) -> Response:
     return http.respond(get_snapshot(id))
 
 
-@extend_schema(operation_id="list_snapshot_history", parameters=paging.PARAMETERS, responses=SnapshotEntryPage)
+@extend_schema(operation_id="list_snapshot_history", parameters=paging.PARAMETERS, responses=Page[SnapshotEntry])
 @api_view(["GET"])
 def changes(request: Request, id: UUID) -> Response:
     """What has happened to the snapshot and, since its upload, to the issues that it matches. Newest first."""
@@ -79,7 +55,7 @@ def changes(request: Request, id: UUID) -> Response:
 @api_view(["GET"])
 def past(request: Request, id: UUID) -> Response:
     """The matches as they stood at a moment, with the issues, verdicts and feedback of that moment."""
-    return http.respond(get_past(id, moment_of(request.query_params.get("at", ""))))
+    return http.respond(get_past(id, moment_of(http.text(request, "at"))))
 
 
 @extend_schema(operation_id="get_snapshot_changes", responses=Step)
@@ -89,7 +65,7 @@ def step(request: Request, id: UUID) -> Response:
     return http.respond(get_step(id))
 
 
-@extend_schema(operation_id="list_cluster_snapshots", parameters=paging.PARAMETERS, responses=StepPage)
+@extend_schema(operation_id="list_cluster_snapshots", parameters=paging.PARAMETERS, responses=Page[Step])
 @api_view(["GET"])
 def lineup(request: Request, cluster: str) -> Response:
     """A cluster's snapshots, the latest gather first, each with what is new and gone."""
@@ -103,7 +79,7 @@ def spread(request: Request, key: str) -> Response:
     return http.respond(get_spread(key))
 
 
-@extend_schema(operation_id="list_issue_clusters", parameters=paging.PARAMETERS, responses=ClusterHitPage)
+@extend_schema(operation_id="list_issue_clusters", parameters=paging.PARAMETERS, responses=Page[ClusterHit])
 @api_view(["GET"])
 def clusters_hit(request: Request, key: str) -> Response:
     """The clusters that the issue hit, the one seen last first."""
@@ -111,7 +87,7 @@ def clusters_hit(request: Request, key: str) -> Response:
 
 
 @extend_schema(
-    operation_id="list_issue_snapshots", parameters=[*MATCH_FILTERS, *paging.PARAMETERS], responses=SightingPage
+    operation_id="list_issue_snapshots", parameters=[*MATCH_FILTERS, *paging.PARAMETERS], responses=Page[Sighting]
 )
 @api_view(["GET"])
 def sightings(request: Request, key: str) -> Response:
@@ -120,7 +96,7 @@ def sightings(request: Request, key: str) -> Response:
     return paging.paged(request, partial(list_sightings, key, confidence=confidence, state=state))
 
 
-@extend_schema(operation_id="list_newly_matched", parameters=paging.PARAMETERS, responses=NewlyMatchedPage)
+@extend_schema(operation_id="list_newly_matched", parameters=paging.PARAMETERS, responses=Page[NewlyMatched])
 @api_view(["GET"])
 def newly_matched(request: Request) -> Response:
     """Snapshots on which a rematch found a match in the last 30 days that has no feedback yet."""
@@ -128,7 +104,7 @@ def newly_matched(request: Request) -> Response:
 
 
 @extend_schema(
-    operation_id="list_unexplained_problems", parameters=[PROBLEM, *paging.PARAMETERS], responses=UnexplainedPage
+    operation_id="list_unexplained_problems", parameters=[PROBLEM, *paging.PARAMETERS], responses=Page[Unexplained]
 )
 @api_view(["GET"])
 def unexplained(request: Request) -> Response:

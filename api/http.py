@@ -29,9 +29,13 @@ def limit_parameter(default: int) -> OpenApiParameter:
 LIMIT = limit_parameter(DEFAULT_LIMIT)
 
 
+def expect(request: Request, media_type: str, what: str) -> None:
+    if request.content_type.partition(";")[0].strip().lower() != media_type:
+        raise UnsupportedMediaType(request.content_type, f"Send {what}, with `Content-Type: {media_type}`.")
+
+
 def body(request: Request, shape: type[Body]) -> Body:
-    if request.content_type.partition(";")[0].strip().lower() != "application/json":
-        raise UnsupportedMediaType(request.content_type, "Send JSON, with `Content-Type: application/json`.")
+    expect(request, "application/json", "JSON")
     try:
         # Not `request.data`, which would read a body of any size.
         return shape.model_validate_json(json.dumps(clean_json(json.loads(request.body))), strict=True)

@@ -16,9 +16,9 @@ from rest_framework.request import Request
 
 from api import waiting
 from api.access import caller
-from api.problems import Unfinished, problem
+from api.problems import problem
 from kb import idempotency, visibility
-from kb.errors import Conflict, Invalid
+from kb.errors import Conflict, Invalid, Unfinished
 from kb.models import KeyedRequest
 
 HEADER = "Idempotency-Key"

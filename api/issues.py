@@ -1,37 +1,29 @@
 from django.urls import path
 from drf_spectacular.utils import extend_schema
-from rest_framework.decorators import api_view, parser_classes
-from rest_framework.parsers import MultiPartParser
+from pydantic import RootModel
+from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import editing, http, paging, search, shapes
+from api import editing, http, paging, search
 from api.access import caller
+from api.editing import Versioned
+from api.paging import Page
 from ingest.imports import rederive
-from ingest.uploads import upload_reports
-from kb.commands.editing import edit_issue
+from kb.commands.editing import IssueEdit, edit_issue
+from kb.feeds import RiskRecord
 from kb.history.issues import get_history, get_revisions
-from kb.queries.issues import get_issues, get_reports, list_flagged
-from kb.records import JobRecord, Rederived
+from kb.queries.issues import get_reports, list_flagged
+from kb.records import HistoryEntry, IssueRecord, Rederived, ReportRecord, Revision
 from kb.search import get_issue_or_risk
 
 
-@extend_schema(
-    operation_id="import_reports",
-    request=shapes.ReportsForm,
-    responses={200: shapes.ImportedIssues, 201: shapes.ImportedIssues, 202: JobRecord},
-)
-@api_view(["POST"])
-@parser_classes([MultiPartParser])
-def reports(request: Request) -> Response:
-    """Import a report, an export, a pack or a feed: 201, or 200 if nothing changed. Over 1 MB, 202 and a job."""
-    files = http.uploaded_files(request)
-    http.form(request, shapes.ReportsForm)
-    outcome = upload_reports(*files, actor=caller(request).actor)
-    if isinstance(outcome, JobRecord):
-        return http.respond(outcome, 202, location=f"/api/v1/jobs/{outcome.id}")
-    imported = shapes.ImportedIssues(issues=get_issues(outcome.keys), feeds=outcome.feeds, errors=outcome.errors)
-    return http.respond(imported, 201 if outcome.changed else 200)
+class IssueOrRisk(RootModel[IssueRecord | RiskRecord]):
+    pass
+
+
+class IssuePatch(Versioned, IssueEdit):
+    pass
 
 
 @extend_schema(methods=["GET"], operation_id="search_issues", parameters=search.PARAMETERS, responses=search.SearchPage)
@@ -44,33 +36,33 @@ def issues(request: Request) -> Response:
     return search.by_url(request)
 
 
-@extend_schema(methods=["GET"], operation_id="get_issue", responses=shapes.IssueOrRisk)
-@extend_schema(methods=["PATCH"], operation_id="edit_issue", request=shapes.IssuePatch, responses=editing.EDITED)
+@extend_schema(methods=["GET"], operation_id="get_issue", responses=IssueOrRisk)
+@extend_schema(methods=["PATCH"], operation_id="edit_issue", request=IssuePatch, responses=editing.EDITED)
 @api_view(["GET", "PATCH"])
 def issue(request: Request, key: str) -> Response:
     """One issue, by its key or one of its reports'. An edit merges with others', or gets 409 with the clash."""
     if request.method != "PATCH":
         return http.respond(get_issue_or_risk(key))
-    patch = http.body(request, shapes.IssuePatch)
+    patch = http.body(request, IssuePatch)
     version = editing.version_read(request, key, patch)
     return http.respond(edit_issue(key, patch, expected_version=version, actor=caller(request).actor))
 
 
-@extend_schema(operation_id="list_issue_reports", parameters=paging.PARAMETERS, responses=shapes.ReportPage)
+@extend_schema(operation_id="list_issue_reports", parameters=paging.PARAMETERS, responses=Page[ReportRecord])
 @api_view(["GET"])
 def sources(request: Request, key: str) -> Response:
     """The reports that feed the issue, by key, each with what was derived from it alone."""
     return paging.whole(request, get_reports(key), lambda record: [record.derived.key])
 
 
-@extend_schema(operation_id="list_issue_history", parameters=paging.PARAMETERS, responses=shapes.HistoryPage)
+@extend_schema(operation_id="list_issue_history", parameters=paging.PARAMETERS, responses=Page[HistoryEntry])
 @api_view(["GET"])
 def history(request: Request, key: str) -> Response:
     """Who changed what, newest first."""
     return paging.whole(request, get_history(key), lambda entry: [-entry.position])
 
 
-@extend_schema(operation_id="list_revisions", parameters=paging.PARAMETERS, responses=shapes.RevisionPage)
+@extend_schema(operation_id="list_revisions", parameters=paging.PARAMETERS, responses=Page[Revision])
 @api_view(["GET"])
 def revisions(request: Request, key: str) -> Response:
     """Each signature that the issue has had, newest first."""
@@ -84,7 +76,7 @@ def rederivation(request: Request, key: str) -> Response:
     return http.respond(rederive([key], actor=caller(request).actor))
 
 
-@extend_schema(operation_id="list_flagged_issues", parameters=paging.PARAMETERS, responses=shapes.IssuePage)
+@extend_schema(operation_id="list_flagged_issues", parameters=paging.PARAMETERS, responses=Page[IssueRecord])
 @api_view(["GET"])
 def flagged(request: Request) -> Response:
     """The issues whose signatures are demoted, or break an example from feedback."""
@@ -92,7 +84,6 @@ def flagged(request: Request) -> Response:
 
 
 urlpatterns = [
-    path("api/v1/reports", reports, name="reports"),
     path("api/v1/issues", issues, name="issues"),
     path("api/v1/issues/<str:key>", issue, name="issue"),
     path("api/v1/issues/<str:key>/reports", sources, name="issue-reports"),

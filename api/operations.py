@@ -37,7 +37,9 @@ def health(request: Request) -> Response:
     return http.respond(Health())
 
 
-@extend_schema(operation_id="check_readiness", responses=Readiness)
+@extend_schema(
+    operation_id="check_readiness", responses={200: Readiness, (503, problems.MEDIA_TYPE): problems.ProblemDetails}
+)
 @api_view(["GET"])
 @authentication_classes([])
 @permission_classes([])

@@ -1,18 +1,18 @@
 """Lists come in pages, each with a link to the next. The link's cursor is signed, and good for that list alone."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from django.core import signing
 from drf_spectacular.utils import OpenApiParameter
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api import http
-from api.shapes import Page
 from kb.errors import Invalid
 from kb.paging import Place, Slice, of_items
+from matcher.model import Model
 
 Item = TypeVar("Item", bound=BaseModel)
 
@@ -22,9 +22,14 @@ _FREE = {"cursor", "limit", "wait"}
 """The parameters that may change from page to page."""
 
 
+class Page(Model, Generic[Item]):
+    results: list[Item]
+    next: str | None = Field(description="The address of the next page. Null on the last.")
+
+
 def paged(request: Request, fetch: Callable[..., Slice[Any]]) -> Response:
     """One page of a query that takes `after` and `limit`."""
-    found = fetch(after=place_of(request), limit=http.limit_of(request))
+    found = fetch(**asked(request))
     return http.respond(Page[Any](results=list(found), next=link(request, found.following)))
 
 
@@ -46,8 +51,12 @@ def fixed(request: Request, fetch: Callable[..., Sequence[BaseModel]]) -> Respon
     return paged(request, counted)
 
 
-def place_of(request: Request, scope: str = "") -> Place | None:
-    """`scope` is whatever besides the URL decides the list."""
+def asked(request: Request, limit: int = http.DEFAULT_LIMIT, scope: str = "") -> dict[str, Any]:
+    """The `after` and `limit` of a query. `scope` is whatever besides the URL decides the list."""
+    return {"after": _place_of(request, scope), "limit": http.limit_of(request, limit)}
+
+
+def _place_of(request: Request, scope: str) -> Place | None:
     if not (cursor := http.text(request, "cursor")):
         return None
     try:

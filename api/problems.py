@@ -29,35 +29,35 @@ class ProblemDetails(Model):
     """Each fault of a request that was refused as invalid."""
 
 
-class ConflictDetails(ProblemDetails):
-    edit_version: int | None = None
+class ClashDetails(ProblemDetails):
+    edit_version: int
     """The issue's present one, to send once the clashes are settled."""
-    clashes: list[errors.Clash] = []
-
-
-class Unfinished(APIException):
-    """The same request will do better in a moment."""
-
-    status_code = 409
-    wait = RETRY_SECONDS
+    clashes: list[errors.Clash]
 
 
 def problem(status: int, detail: str, reasons: list[str] | None = None) -> HttpResponse:
-    body = ProblemDetails(
-        title=HTTPStatus(status).phrase, status=status, detail=clean(detail), errors=list(map(clean, reasons or []))
+    title = HTTPStatus(status).phrase
+    return send(
+        ProblemDetails(title=title, status=status, detail=clean(detail), errors=list(map(clean, reasons or [])))
     )
-    return HttpResponse(body.model_dump_json(), status=status, content_type=MEDIA_TYPE)
+
+
+def send(details: ProblemDetails) -> HttpResponse:
+    return HttpResponse(details.model_dump_json(), MEDIA_TYPE, details.status, details.title)
 
 
 def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
     """Anything that is not handled here is logged by Django, and answered by `server_error`."""
     if isinstance(error, errors.Clashed):
-        body = ConflictDetails(
-            title="Conflict", status=409, detail=str(error), edit_version=error.version, clashes=error.clashes
+        version, clashes = error.version, error.clashes
+        return send(
+            ClashDetails(title="Conflict", status=409, detail=str(error), edit_version=version, clashes=clashes)
         )
-        return HttpResponse(body.model_dump_json(), status=409, content_type=MEDIA_TYPE)
     if isinstance(error, errors.Refused):
-        return problem(error.status, str(error), error.reasons if isinstance(error, errors.Invalid) else None)
+        response = problem(error.status, str(error), error.reasons if isinstance(error, errors.Invalid) else None)
+        if isinstance(error, errors.Unfinished):
+            response["Retry-After"] = str(RETRY_SECONDS)
+        return response
     if isinstance(error, RequestDataTooBig):
         return problem(413, "The request is too large. Upload a long log as a snapshot.")
     if disk.is_full(error):

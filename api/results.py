@@ -1,7 +1,8 @@
 """What was found in a snapshot."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import get_args
+from typing import Literal, get_args
 from uuid import UUID
 
 from django.urls import path
@@ -10,13 +11,15 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import http, paging, shapes, waiting
-from api.problems import Unfinished
+from api import http, paging, waiting
+from api.paging import Page
+from kb.errors import Unfinished
 from kb.paging import of_items
 from kb.queries.results import get_result, is_rejected
 from kb.queries.snapshots import get_snapshot
 from kb.records import SnapshotRecord
 from matcher.results import Confidence, Level, Match, Problem, Result, State, VerdictStatus, rank
+from matcher.snapshots import Examined, Gap
 
 UNFINISHED = ("queued", "running")
 STATE = http.choice("state", get_args(State))
@@ -34,6 +37,23 @@ PROBLEMS = [
 PAGING = [http.limit_parameter(http.MAX_LIMIT), paging.CURSOR, waiting.PARAMETER]
 
 
+class MatchPage(Page[Match]):
+    """A snapshot's matches, with what is needed to judge a short list."""
+
+    status: Literal["done", "partial"]
+    warnings: list[str]
+    rematching: bool
+
+
+class ProblemPage(Page[Problem]):
+    """A snapshot's problems, with what is needed to judge a short list."""
+
+    status: Literal["done", "partial"]
+    warnings: list[str]
+    not_collected: list[Gap]
+    checked: list[Examined]
+
+
 def settled(id: UUID, seconds: int) -> SnapshotRecord:
     """Wait for the analysis, and for any newer signatures to be checked."""
     return waiting.until(
@@ -41,47 +61,37 @@ def settled(id: UUID, seconds: int) -> SnapshotRecord:
     )
 
 
-@extend_schema(operation_id="list_matches", parameters=[*MATCHES, *PAGING], responses=shapes.MatchPage)
+@extend_schema(operation_id="list_matches", parameters=[*MATCHES, *PAGING], responses=MatchPage)
 @api_view(["GET"])
 def matches(request: Request, id: UUID) -> Response:
     """Best first. 409 while the snapshot is queued or running, with Retry-After, and if it failed."""
-    rejected, after, limit = (
-        http.flag(request, "rejected"),
-        paging.place_of(request),
-        http.limit_of(request, http.MAX_LIMIT),
-    )
-
-    def is_wanted(match: Match) -> bool:
-        values = {"confidence": match.confidence, "state": match.state, "verdict": match.verdict.status}
-        return _passes(request, **values) and rejected in (None, is_rejected(match))
-
+    is_wanted, cut = _filter(request, "rejected"), paging.asked(request, http.MAX_LIMIT)
     snapshot, found = _awaited(request, id)
-    wanted = filter(is_wanted, found.matches)
-    page = of_items(wanted, lambda match: (is_rejected(match), *rank(match)), after=after, limit=limit)
+    wanted = (
+        match
+        for match in found.matches
+        if is_wanted(is_rejected(match), confidence=match.confidence, state=match.state, verdict=match.verdict.status)
+    )
+    page = of_items(wanted, lambda match: (is_rejected(match), *rank(match)), **cut)
     facts = found.snapshot.model_dump(include={"status", "warnings"}) | {"rematching": snapshot.rematching}
-    return http.respond(shapes.MatchPage(results=page, next=paging.link(request, page.following), **facts))
+    return http.respond(MatchPage(results=page, next=paging.link(request, page.following), **facts))
 
 
-@extend_schema(operation_id="list_problems", parameters=[*PROBLEMS, *PAGING], responses=shapes.ProblemPage)
+@extend_schema(operation_id="list_problems", parameters=[*PROBLEMS, *PAGING], responses=ProblemPage)
 @api_view(["GET"])
 def problems(request: Request, id: UUID) -> Response:
     """What is wrong, what explains it, what was checked and what was not collected. 409 as for matches."""
-    explained, after, limit = (
-        http.flag(request, "explained"),
-        paging.place_of(request),
-        http.limit_of(request, http.MAX_LIMIT),
-    )
-
-    def is_wanted(problem: Problem) -> bool:
-        is_explained = bool(problem.explained_by)
-        return _passes(request, level=problem.level, state=problem.state) and explained in (None, is_explained)
-
+    is_wanted, cut = _filter(request, "explained"), paging.asked(request, http.MAX_LIMIT)
     _, found = _awaited(request, id)
-    wanted = [(place, problem) for place, problem in enumerate(found.problems) if is_wanted(problem)]
-    page = of_items(wanted, lambda pair: pair[:1], after=after, limit=limit)
+    wanted = (
+        (place, problem)
+        for place, problem in enumerate(found.problems)
+        if is_wanted(bool(problem.explained_by), level=problem.level, state=problem.state)
+    )
+    page = of_items(wanted, lambda pair: pair[:1], **cut)
     facts = found.snapshot.model_dump(include={"status", "warnings", "not_collected", "checked"})
     results, following = [problem for _, problem in page], paging.link(request, page.following)
-    return http.respond(shapes.ProblemPage(results=results, next=following, **facts))
+    return http.respond(ProblemPage(results=results, next=following, **facts))
 
 
 @extend_schema(operation_id="get_result", parameters=[waiting.PARAMETER], responses=Result)
@@ -99,8 +109,15 @@ def _awaited(request: Request, id: UUID) -> tuple[SnapshotRecord, Result]:
     return snapshot, get_result(id)
 
 
-def _passes(request: Request, **values: str) -> bool:
-    return all(value in (http.chosen(request, name) or [value]) for name, value in values.items())
+def _filter(request: Request, flag: str) -> Callable[..., bool]:
+    """Made before the wait, so that a bad value is refused at once."""
+    wanted = http.flag(request, flag)
+
+    def is_wanted(flagged: bool, **values: str) -> bool:
+        is_chosen = all(value in (http.chosen(request, name) or [value]) for name, value in values.items())
+        return is_chosen and wanted in (None, flagged)
+
+    return is_wanted
 
 
 urlpatterns = [

@@ -1,13 +1,18 @@
 """What the OpenAPI schema needs to know beyond each view's own description."""
 
+import re
 from functools import cache
 from typing import Any
 
-from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.drainage import warn
+from drf_spectacular.extensions import OpenApiAuthenticationExtension, OpenApiSerializerExtension
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.plumbing import ComponentIdentity, ResolvedComponent
+from drf_spectacular.utils import Direction
 
-from api import idempotency
+from api import idempotency, names
+from api.components import PLACE, Json, schema_of
 from api.conventions import STORE_NOTHING
 from api.problems import MEDIA_TYPE, ProblemDetails
 
@@ -15,6 +20,15 @@ TEXT = {"type": "string"}
 ETAG = {"ETag": {"required": True, "schema": TEXT, "description": "For If-None-Match and If-Match."}}
 RETRY_AFTER = {"schema": {"type": "integer", "minimum": 1}, "description": "Seconds."}
 REPLAYED = {idempotency.REPLAYED: {"schema": {"enum": ["true"], **TEXT}, "description": "It is an earlier answer."}}
+LOCATION = {"Location": {"schema": TEXT, "description": "Where to read it, if it has an address."}}
+HEADERS: dict[str, Json] = {
+    "201": LOCATION,
+    "202": LOCATION,
+    "409": {"Retry-After": RETRY_AFTER},
+    "429": {"Retry-After": RETRY_AFTER | {"required": True}},
+}
+ANALYSED = re.compile(r"/api/v1/(draft$|snapshots/\{id}/(?!history|past|.*feedback))")
+"""The routes that need a snapshot to have been read."""
 KEY = {"pattern": idempotency.PATTERN, **TEXT}
 
 
@@ -23,9 +37,9 @@ class Schema(AutoSchema):
         return self.get_operation_id().replace("_", " ").capitalize()
 
     def get_tags(self) -> list[str]:
-        return [type(self.view).__module__.rpartition(".")[2]]
+        return [names.tag(self.path)]
 
-    def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
+    def get_operation(self, *args: Any, **kwargs: Any) -> Json | None:
         if operation := super().get_operation(*args, **kwargs):
             if self.path.startswith("/api/"):
                 self._add_conventions(operation)
@@ -34,42 +48,79 @@ class Schema(AutoSchema):
             operation["responses"]["default"] = self._problem("Any other problem")
         return operation
 
-    def _add_conventions(self, operation: dict[str, Any]) -> None:
+    def _add_conventions(self, operation: Json) -> None:
         """As `api.conventions` carries them out."""
         responses, parameters = operation["responses"], operation.setdefault("parameters", [])
-        successes = {status: response for status, response in responses.items() if status.startswith("2")}
-        refusals = {"400": "The request is invalid", "401": "No valid token", "403": "The role is too low"}
-        is_tagged = self.method != "POST" and "application/json" in successes.get("200", {}).get("content", {})
-        if is_tagged:
-            responses["200"]["headers"] = responses["200"].get("headers", {}) | ETAG
+        for status, description in self._refusals("requestBody" in operation).items():
+            responses.setdefault(status, self._problem(description))
+        is_tagged = self.method != "POST" and "application/json" in responses.get("200", {}).get("content", {})
         if is_tagged and self.method == "GET":
             parameters.append(_header("If-None-Match", "An ETag. If it is the present one, the answer is 304."))
             responses["304"] = {"description": "Nothing has changed", "headers": ETAG}
-        if "{" in self.path:
-            refusals["404"] = "There is no such thing, or it is hidden from the caller"
-        if "{" in self.path and self.method != "GET":
+        if "412" in responses:
             parameters.append(_header("If-Match", "The ETag of this, or of what it is part of, when it was read."))
-            refusals["412"] = "It has changed since it was read"
-        if self.method == "POST" and self.path not in STORE_NOTHING:
+        if self._is_keyed():
             parameters.append(_header(idempotency.HEADER, "Makes the request safe to send again for 24 hours.", KEY))
-            refusals["422"] = "The key was used for a different request"
-            for response in successes.values():
-                response["headers"] = response.get("headers", {}) | REPLAYED
-        for status, description in refusals.items():
-            responses.setdefault(status, self._problem(description))
-        limited = {"headers": {"Retry-After": RETRY_AFTER | {"required": True}}}
-        responses["429"] = self._problem("The caller's rate limit is used up") | limited
+        for status, response in responses.items():
+            headers = HEADERS.get(status, {}) | response.get("headers", {})
+            headers |= ETAG if status == "200" and is_tagged else {}
+            headers |= REPLAYED if status.startswith("2") and self._is_keyed() else {}
+            if headers:
+                response["headers"] = headers
         operation["responses"] = dict(sorted(responses.items()))
 
-    def _problem(self, description: str) -> dict[str, Any]:
+    def _refusals(self, has_body: bool) -> dict[str, str]:
+        writes, names_one = self.method != "GET" and self.path not in STORE_NOTHING, "{" in self.path
+        possible = [
+            (True, "400", "The request is invalid"),
+            (True, "401", "No valid token"),
+            (True, "403", "The role is too low"),
+            (names_one or "/draft" in self.path, "404", "There is no such thing, or it is hidden from the caller"),
+            (ANALYSED.match(self.path), "409", "The snapshot could not be read or, with Retry-After, has not been yet"),
+            (writes, "409", "It does not fit the present state. With Retry-After, it soon may"),
+            (writes and names_one, "412", "It has changed since it was read"),
+            (has_body, "413", "The body is too large"),
+            (has_body, "415", "The body is of another media type"),
+            (self._is_keyed(), "422", "The key was used for a different request"),
+            (True, "429", "The caller's rate limit is used up"),
+        ]
+        return {status: description for applies, status, description in possible if applies}
+
+    def _is_keyed(self) -> bool:
+        return self.method == "POST" and self.path not in STORE_NOTHING
+
+    def _problem(self, description: str) -> Json:
         reference = self.resolve_serializer(ProblemDetails, "response").ref  # type: ignore[arg-type]
         return {"description": description, "content": {MEDIA_TYPE: {"schema": reference}}}
+
+
+class Components(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
+    """The library's own support for pydantic gives a request and a response the same parts, under class names."""
+
+    target_class = "pydantic.BaseModel"
+    match_subclasses = True
+    priority = 1
+
+    def get_name(self, auto_schema: AutoSchema, direction: Direction) -> str:
+        return names.component(self.target.__name__)
+
+    def get_identity(self, auto_schema: AutoSchema, direction: Direction) -> ComponentIdentity:
+        return ComponentIdentity(None)
+
+    def map_serializer(self, auto_schema: AutoSchema, direction: Direction) -> Json:
+        schema = schema_of(self.target, direction, PLACE)
+        for name, part in schema.pop("$defs").items():
+            component = ResolvedComponent(name, ResolvedComponent.SCHEMA, part, ComponentIdentity(None))
+            auto_schema.registry.register_on_missing(component)
+            if auto_schema.registry[component].schema != part:
+                warn(f"Two classes would both be {name}. Give one another name in api/names.py.")
+        return schema
 
 
 class Remembered(SchemaGenerator):
     """The schema is slow to work out, and anyone may ask for it."""
 
-    def get_schema(self, request: object = None, public: bool = False) -> dict[str, Any]:
+    def get_schema(self, request: object = None, public: bool = False) -> Json:
         return described()
 
 
@@ -82,9 +133,9 @@ class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-c
 
 
 @cache
-def described() -> dict[str, Any]:
+def described() -> Json:
     return dict(SchemaGenerator().get_schema(public=True))  # type: ignore[no-untyped-call]
 
 
-def _header(name: str, description: str, shape: dict[str, str] = TEXT) -> dict[str, Any]:
+def _header(name: str, description: str, shape: dict[str, str] = TEXT) -> Json:
     return {"in": "header", "name": name, "schema": shape, "description": description}

@@ -50,7 +50,7 @@ def choices(request: Request) -> Response:
 
 def _answer(request: Request, asked: Search) -> Response:
     scope = asked.model_dump_json()
-    found = search(asked.q, asked, after=paging.place_of(request, scope), limit=http.limit_of(request))
+    found = search(asked.q, asked, **paging.asked(request, scope=scope))
     return http.respond(SearchPage(**dict(found), next=paging.link(request, found.following, scope)))
 
 

@@ -6,13 +6,16 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import Field
+from rest_framework import serializers
 from rest_framework.decorators import api_view, parser_classes, permission_classes
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import http, paging, shapes, waiting
+from api import http, paging, waiting
 from api.access import Viewers, caller
+from api.paging import Page
 from api.results import UNFINISHED, settled
 from ingest.jobs import rematch as rematching
 from ingest.snapshots import sample
@@ -22,7 +25,8 @@ from kb.queries.snapshot_filters import SnapshotFilters, Status
 from kb.queries.snapshots import list_snapshots
 from kb.records import SnapshotRecord
 from kb.rematches import RematchRecord, get_rematch
-from matcher.results import Result
+from matcher.model import Model
+from matcher.results import Match, Result
 
 FILTERS = {name: field.description or "" for name, field in SnapshotFilters.model_fields.items() if name != "status"}
 LISTING = [
@@ -30,7 +34,30 @@ LISTING = [
     *(OpenApiParameter(name, str, description=text) for name, text in FILTERS.items()),
     *paging.PARAMETERS,
 ]
-ACCEPTED = {200: shapes.FinishedSnapshot, 202: SnapshotRecord}
+
+
+class FinishedSnapshot(SnapshotRecord):
+    matches: list[Match] | None = Field(description="Best first. Null if it failed, since nothing was checked.")
+
+
+class PastedText(Model):
+    text: str = Field(min_length=1)
+    version: str | None = None
+
+
+# Pydantic cannot describe a multipart form.
+class SnapshotForm(serializers.Serializer[None]):
+    file = serializers.FileField()
+    version = serializers.CharField(
+        required=False, allow_blank=True, help_text="The cluster's, for a snapshot that does not say."
+    )
+    case = serializers.CharField(required=False, allow_blank=True, help_text="The support case's number.")
+    group = serializers.CharField(
+        required=False, allow_blank=True, help_text="The name of one of your groups, to restrict it to."
+    )
+
+
+ACCEPTED = {200: FinishedSnapshot, 202: SnapshotRecord}
 
 
 @extend_schema(
@@ -38,13 +65,13 @@ ACCEPTED = {200: shapes.FinishedSnapshot, 202: SnapshotRecord}
     operation_id="list_snapshots",
     description="The newest upload first.",
     parameters=LISTING,
-    responses=shapes.SnapshotPage,
+    responses=Page[SnapshotRecord],
 )
 @extend_schema(
     methods=["POST"],
     operation_id="upload_snapshot",
     parameters=[waiting.PARAMETER],
-    request=shapes.SnapshotForm,
+    request=SnapshotForm,
     responses=ACCEPTED,
 )
 @api_view(["GET", "POST"])
@@ -54,7 +81,7 @@ def snapshots(request: Request) -> Response:
     if request.method != "POST":
         filters: dict[str, Any] = {name: http.text(request, name) for name in FILTERS}
         return paging.paged(request, partial(list_snapshots, status=http.chosen(request, "status"), **filters))
-    return _accept(request, http.uploaded_file(request), **http.form(request, shapes.SnapshotForm))
+    return _accept(request, http.uploaded_file(request), **http.form(request, SnapshotForm))
 
 
 @extend_schema(operation_id="upload_sample", parameters=[waiting.PARAMETER], request=None, responses=ACCEPTED)
@@ -96,12 +123,12 @@ def cancel_rematch(request: Request) -> Response:
     return http.respond(get_rematch())
 
 
-@extend_schema(operation_id="match_text", request=shapes.PastedText, responses=Result)
+@extend_schema(operation_id="match_text", request=PastedText, responses=Result)
 @api_view(["POST"])
 @permission_classes([Viewers])
 def match(request: Request) -> Response:
     """Match pasted text against every signature. Nothing is stored."""
-    pasted = http.body(request, shapes.PastedText)
+    pasted = http.body(request, PastedText)
     return http.respond(match_pasted(pasted.text, pasted.version))
 
 
@@ -112,7 +139,7 @@ def _accept(request: Request, file: "File[Any]", **fields: str) -> Response:
     if not seconds or (record := settled(record.id, seconds)).status in UNFINISHED:
         return http.respond(record, 202, location)
     matches = None if record.status == "failed" else get_result(record.id).matches
-    return http.respond(shapes.FinishedSnapshot(**dict(record), matches=matches), 200, location)
+    return http.respond(FinishedSnapshot(**dict(record), matches=matches), 200, location)
 
 
 urlpatterns = [

@@ -1,6 +1,5 @@
 from uuid import UUID
 
-from django.http import HttpResponse
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from pydantic import Field
@@ -8,18 +7,13 @@ from rest_framework.decorators import api_view, permission_classes
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import http, paging, problems, shapes
-from api.access import Admins, caller
+from api import http, paging
+from api.access import Admins
+from api.paging import Page
 from ingest import syncing
-from ingest.trackers import TrackerError
-from kb.queries.issues import get_issues
 from kb.queries.trackers import TrackerRecord, TrackerSettings, get_tracker, list_trackers
 from kb.trackers import remove
 from matcher.model import Model
-
-
-class TrackerPage(shapes.Page[TrackerRecord]):
-    pass
 
 
 class TrackerPatch(Model):
@@ -37,11 +31,9 @@ class Sync(Model):
     everything: bool = Field(False, description="Read every bug again, changed or not.")
 
 
-class BugAddress(Model):
-    url: str = Field(max_length=2000)
-
-
-@extend_schema(methods=["GET"], operation_id="list_trackers", parameters=paging.PARAMETERS, responses=TrackerPage)
+@extend_schema(
+    methods=["GET"], operation_id="list_trackers", parameters=paging.PARAMETERS, responses=Page[TrackerRecord]
+)
 @extend_schema(methods=["POST"], operation_id="create_tracker", request=TrackerSettings, responses={201: TrackerRecord})
 @api_view(["GET", "POST"])
 @permission_classes([Admins])
@@ -77,22 +69,7 @@ def sync(request: Request, id: UUID) -> Response:
     return http.respond(syncing.sync_now(id, everything=asked.everything), 202, location=f"/api/v1/trackers/{id}")
 
 
-@extend_schema(
-    operation_id="import_url", request=BugAddress, responses={200: shapes.ImportedIssues, 201: shapes.ImportedIssues}
-)
-@api_view(["POST"])
-def by_url(request: Request) -> HttpResponse:
-    """Import a bug from a configured tracker: 201, or 200 if nothing changed. 502 if the tracker fails."""
-    try:
-        outcome = syncing.import_url(http.body(request, BugAddress).url, actor=caller(request).actor)
-    except TrackerError as error:
-        return problems.problem(502, str(error))
-    imported = shapes.ImportedIssues(issues=get_issues(outcome.keys), feeds=[], errors=outcome.errors)
-    return http.respond(imported, 201 if outcome.changed else 200)
-
-
 urlpatterns = [
-    path("api/v1/reports/url", by_url, name="report-by-url"),
     path("api/v1/trackers", trackers, name="trackers"),
     path("api/v1/trackers/<uuid:id>", tracker, name="tracker"),
     path("api/v1/trackers/<uuid:id>/sync", sync, name="sync"),

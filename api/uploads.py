@@ -8,7 +8,6 @@ from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import api_view
-from rest_framework.exceptions import UnsupportedMediaType
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -58,7 +57,7 @@ def uploads(request: Request) -> Response:
     operation_id="continue_upload",
     parameters=[VERSION, OFFSET, CHECKSUM, *STATE],
     request={tus.MEDIA_TYPE: OpenApiTypes.BINARY},
-    responses={204: None},
+    responses={204: None, (CHECKSUM_MISMATCH[0], problems.MEDIA_TYPE): problems.ProblemDetails},
 )
 @extend_schema(methods=["DELETE"], operation_id="terminate_upload", parameters=[VERSION], responses={204: None})
 @api_view(["GET", "HEAD", "PATCH", "DELETE", "OPTIONS"])
@@ -77,8 +76,7 @@ def upload(request: Request, id: UUID) -> HttpResponse:
 
 
 def _append(request: Request, id: UUID) -> HttpResponse:
-    if request.content_type.partition(";")[0].strip().lower() != tus.MEDIA_TYPE:
-        raise UnsupportedMediaType(request.content_type, f"Send the bytes with `Content-Type: {tus.MEDIA_TYPE}`.")
+    http.expect(request, tus.MEDIA_TYPE, "the bytes")
     offset, length = tus.byte_count(request, "Upload-Offset"), tus.byte_count(request, "Content-Length", "0")
     try:
         record = transfers.append(
@@ -86,8 +84,7 @@ def _append(request: Request, id: UUID) -> HttpResponse:
         )
     except transfers.ChecksumMismatch as mismatch:
         status, title = CHECKSUM_MISMATCH
-        body = problems.ProblemDetails(title=title, status=status, detail=str(mismatch))
-        return HttpResponse(body.model_dump_json(), problems.MEDIA_TYPE, status, title)
+        return problems.send(problems.ProblemDetails(title=title, status=status, detail=str(mismatch)))
     return Response(status=204, headers=tus.state(record))
 
 

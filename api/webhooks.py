@@ -8,22 +8,15 @@ from rest_framework.decorators import api_view, permission_classes
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import http, paging, shapes
+from api import http, paging
 from api.access import Admins, caller
+from api.paging import Page
 from ingest.webhooks.managing import NewWebhook, add_webhook, edit_webhook
 from kb.models import Delivery
 from kb.webhooks import commands, records
 from kb.webhooks.records import DeliveryRecord, Format, Topic, WebhookRecord, WebhookWithSecret
 from matcher.model import Model
 from matcher.results import Confidence
-
-
-class WebhookPage(shapes.Page[WebhookRecord]):
-    pass
-
-
-class DeliveryPage(shapes.Page[DeliveryRecord]):
-    pass
 
 
 class WebhookPatch(Model):
@@ -39,7 +32,9 @@ class WebhookPatch(Model):
     paused: bool | None = None
 
 
-@extend_schema(methods=["GET"], operation_id="list_webhooks", parameters=paging.PARAMETERS, responses=WebhookPage)
+@extend_schema(
+    methods=["GET"], operation_id="list_webhooks", parameters=paging.PARAMETERS, responses=Page[WebhookRecord]
+)
 @extend_schema(methods=["POST"], operation_id="create_webhook", request=NewWebhook, responses={201: WebhookWithSecret})
 @api_view(["GET", "POST"])
 @permission_classes([Admins])
@@ -94,7 +89,7 @@ def resend_failed(request: Request, id: UUID) -> Response:
 @extend_schema(
     operation_id="list_deliveries",
     parameters=[*paging.PARAMETERS, OpenApiParameter("status", str, enum=Delivery.Status.values)],
-    responses=DeliveryPage,
+    responses=Page[DeliveryRecord],
 )
 @api_view(["GET"])
 @permission_classes([Admins])

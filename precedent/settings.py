@@ -150,14 +150,17 @@ REST_FRAMEWORK = {
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Precedent",
-    "DESCRIPTION": "Known OpenShift and Kubernetes issues, and their matches in cluster snapshots.",
+    "DESCRIPTION": (
+        "Known OpenShift and Kubernetes issues, and their matches in cluster snapshots. A response may gain fields. "
+        "An `x-extensible-enum` may gain values and an `x-extensible` union may gain kinds, but an `enum` never does."
+    ),
     "VERSION": "1",
     "OAS_VERSION": "3.1.0",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
     "COMPONENT_SPLIT_PATCH": False,
-    "POSTPROCESSING_HOOKS": [],
+    "POSTPROCESSING_HOOKS": ["api.messages.describe"],
 }
 
 _level = _given.log_level.upper()

@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from ingest.snapshots.stored.kept import KeptCopy
 from ingest.unpacking.errors import Unreadable, refusal
 from kb import visibility
-from kb.errors import Conflict
+from kb.errors import Conflict, Unfinished
 from kb.queries.snapshots import ANALYSED
 
 
@@ -19,7 +19,7 @@ def kept_name(snapshot: UUID) -> str:
     if row.status == "failed":
         raise Conflict("The snapshot could not be read, so none of its files were kept.")
     if row.status not in ANALYSED:
-        raise Conflict("The snapshot has not been read yet. Its files can be opened once it has.")
+        raise Unfinished("The snapshot has not been read yet. Its files can be opened once it has.")
     return row.file
 
 

@@ -118,7 +118,8 @@ def test_the_schema_is_valid_and_has_no_warnings(tmp_path):
 def test_the_docs_show_every_operation_and_each_link_has_its_target_on_this_server():
     pages = [Client().get("/api/v1/docs").text]
     pages += [Client().get(f"/api/v1/docs{area}").text for area in re.findall(r'href="(\?area=\w+)"', pages[0])[1:]]
-    paths = Client().get("/api/v1/schema").json()["paths"]
+    schema = Client().get("/api/v1/schema").json()
+    paths = schema["paths"] | schema["webhooks"]
     described = [operation["operationId"] for methods in paths.values() for operation in methods.values()]
     assert sorted(re.findall(r'<details id="(\w+)"', "".join(pages))) == sorted(described)
     for page in pages:

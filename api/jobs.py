@@ -1,0 +1,40 @@
+from functools import partial
+from uuid import UUID
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import api_view, permission_classes
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from api import http, paging, waiting
+from api.access import Admins
+from api.paging import Page
+from kb.models import Job
+from kb.queries.activity import get_job, list_jobs
+from kb.records import JobRecord
+
+FILTERS = [http.choice("kind", Job.Kind.values), http.choice("status", Job.Status.values)]
+
+
+@extend_schema(operation_id="list_jobs", parameters=[*FILTERS, *paging.PARAMETERS], responses=Page[JobRecord])
+@api_view(["GET"])
+@permission_classes([Admins])
+def jobs(request: Request) -> Response:
+    """Everyone's jobs, newest first. For admins."""
+    kind, status = http.chosen(request, "kind"), http.chosen(request, "status")
+    return paging.paged(request, partial(list_jobs, kind=kind, status=status))
+
+
+@extend_schema(operation_id="get_job", parameters=[waiting.PARAMETER], responses=JobRecord)
+@api_view(["GET"])
+def job(request: Request, id: UUID) -> Response:
+    """A job's progress and, when an import is done, the keys of its issues."""
+    seconds = waiting.seconds_of(request)
+    return http.respond(waiting.until(seconds, partial(get_job, id), lambda job: job.status in ("done", "failed")))
+
+
+urlpatterns = [
+    path("api/v1/jobs", jobs, name="jobs"),
+    path("api/v1/jobs/<uuid:id>", job, name="job"),
+]
