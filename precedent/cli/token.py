@@ -1,4 +1,5 @@
 import click
+from click.core import ParameterSource
 
 from precedent.cli import database, table
 from precedent.cli.user import role_option
@@ -12,20 +13,28 @@ def command() -> None:
 @command.command()
 @click.argument("name")
 @role_option
-@click.option("--expires-in-days", "days", type=int, metavar="DAYS", help="From 1 to 3650.  [default: 90]")
+@click.option(
+    "--expires-in-days",
+    "days",
+    type=click.IntRange(1, 3650),
+    default=90,
+    show_default=True,
+    metavar="DAYS",
+    help="How long it lasts.",
+)
 @click.option("--never-expires", is_flag=True, help="Keep it until it is revoked.")
-def create(name: str, role: str, days: int | None, never_expires: bool) -> None:
+def create(name: str, role: str, days: int, never_expires: bool) -> None:
     """Print a new token, which cannot be shown again.
 
     NAME says what it is for. Send it in the header `Authorization: Bearer TOKEN`.
     """
-    if never_expires and days is not None:
+    if never_expires and click.get_current_context().get_parameter_source("days") != ParameterSource.DEFAULT:
         raise click.UsageError("Give --expires-in-days or --never-expires, not both.")
     with database.opened():
-        from kb.accounts.tokens import DEFAULT_DAYS, create_token
+        from kb.accounts.tokens import create_token
         from kb.models import Role
 
-        click.echo(create_token(name, Role(role), None if never_expires else DEFAULT_DAYS if days is None else days))
+        click.echo(create_token(name, Role(role), None if never_expires else days))
 
 
 @command.command("list")

@@ -3,9 +3,13 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from tests.contract import openapi
+from ingest.packs import pack_schema
+from matcher.issues import Issue
+from matcher.results import Result
+from tests.contract import openapi, shapes, terminal
 
 FOLDER = Path(__file__).parents[2] / "contract"
 
@@ -31,7 +35,20 @@ def rest_api():
     return described()
 
 
+def printed(model):
+    from api.components import schema_of
+
+    return {"title": model.__name__, **schema_of(model, "response")}
+
+
+of_input, of_output = (partial(shapes.breaks, direction=direction) for direction in (shapes.INPUT, shapes.OUTPUT))
+
 CONTRACTS = [
+    Contract("commands.json", terminal.commands, of_input),
+    Contract("settings.json", terminal.settings, of_input),
+    Contract("pack.schema.json", pack_schema, of_input),
+    Contract("extract.schema.json", partial(printed, Issue), of_output),
+    Contract("scan.schema.json", partial(printed, Result), of_output),
     Contract("openapi.json", rest_api, openapi.breaks),
 ]
 
