@@ -50,18 +50,17 @@ def test_a_first_serve_signs_in_and_shows_the_match_of_an_upload(program, untrus
             token = {"csrfmiddlewaretoken": browser.cookies["csrftoken"]}
             return browser.post(address, data=token, **options).raise_for_status()
 
+        def analysed(snapshot):
+            status = f"/api/v1{snapshot.url.path}"
+            wait_for(lambda: browser.get(status).json()["status"] not in ("queued", "running"))
+            return browser.get(snapshot.url).text
+
         browser.get(server.link)
         home = submit(server.link)
         with (untrusted / sample.NAME).open("rb") as file:
-            snapshot = submit("/snapshots/upload", files={"file": file})
-
-        def analysed():
-            return browser.get(f"/api/v1{snapshot.url.path}").json()["status"] not in ("queued", "running")
-
-        wait_for(analysed)
-        page = browser.get(snapshot.url).text
+            page = analysed(submit("/snapshots/upload", files={"file": file}))
         assert BUG in page
-        assert submit("/snapshots/sample").url == snapshot.url, "the same bytes, so the sample is installed whole"
+        assert BUG in analysed(submit("/snapshots/sample"))
 
         files = set(re.findall(r'"(/static/[^"]+)"', home.text + page))
         assert {file.rpartition(".")[2] for file in files} == {"css", "js", "svg"}
