@@ -79,7 +79,7 @@ def measure(export: Path) -> dict[str, float]:
     from django.core.files.storage import default_storage
     from django.core.management import call_command
 
-    from ingest.jobs import runner
+    from ingest.worker import runner
     from kb import jobs
     from kb.models import Job, ReportRow
 

@@ -7,7 +7,7 @@ from uuid import UUID
 from pydantic import ValidationError
 
 from ingest import imports
-from ingest.jobs.tasks import wake
+from ingest.jobs.waking import wake
 from ingest.trackers import KINDS, Throttled, TrackerError, addresses
 from kb import log, trackers
 from kb.errors import Invalid, NotFound

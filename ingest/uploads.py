@@ -13,7 +13,7 @@ from django.core.files.storage import default_storage
 
 from ingest import imports, sizes
 from ingest.jobs import leftovers, scratch
-from ingest.jobs.tasks import wake
+from ingest.jobs.waking import wake
 from ingest.reports import may_join
 from ingest.reports.upload import Given, unpacks_to_more
 from kb import cases, groups, jobs, log, storage, visibility

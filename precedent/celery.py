@@ -12,7 +12,7 @@ environment.prepare()
 
 # Celery puts the working folder first on the path. That may be a customer's must-gather, whose files must never run.
 _path = sys.path.copy()
-app = Celery("precedent", include=["ingest.jobs.tasks"])
+app = Celery("precedent", include=["ingest.worker.tasks"])
 sys.path[:] = _path
 app.config_from_object(settings, namespace="CELERY")
 app.conf.update(
@@ -35,7 +35,7 @@ app.conf.update(
     },
     # The schedule file then shows, by its age, whether beat is alive.
     beat_sync_every=5,
-    beat_schedule={"tick": {"task": "ingest.jobs.tasks.tick", "schedule": 2, "options": {"expires": 10}}},
+    beat_schedule={"tick": {"task": "ingest.worker.tasks.tick", "schedule": 2, "options": {"expires": 10}}},
 )
 # Without this, only the importing thread would send its tasks through this app.
 app.set_default()

@@ -16,9 +16,10 @@ from celery.concurrency.thread import TaskPool
 from django.conf import settings
 from django.db import connection
 
-from ingest.jobs import analysts, leftovers, tasks
+from ingest.jobs import analysts, leftovers
 from ingest.jobs.lease import shutting_down
 from ingest.webhooks import courier
+from ingest.worker import tasks
 from kb import jobs
 from kb.models import Job
 from precedent import streaming

@@ -1,1 +1,1 @@
-"""Background work: one module for each kind of job, the runner, and the Celery tasks that wake it."""
+"""Background work: a module for each kind of job, and what they share. `ingest.worker` runs them."""

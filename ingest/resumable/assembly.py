@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from ingest.jobs.lease import JobFailed, Lease
 from ingest.resumable import pieces
+from ingest.uploads import upload_snapshot
 from kb import jobs, log, visibility
 from kb.errors import Invalid, TooLarge
 from kb.models import Job, Transfer
@@ -41,8 +42,6 @@ def give_up(job: Job, error: str) -> None:
 
 def assemble(upload: UUID, file: "File[Any]", report: Callable[[float], None] = lambda progress: None) -> None:
     """Join the pieces in this empty file. Doing it twice does no harm, since the same bytes give the same snapshot."""
-    from ingest.uploads import upload_snapshot  # which imports the jobs, this one among them
-
     waiting = Transfer.objects.filter(Transfer.ASSEMBLING, id=upload)
     if (transfer := waiting.first()) and (owner := transfer.user or transfer.token):
         metadata = pieces.metadata_of(upload)

@@ -13,7 +13,7 @@ from django.core.files import File
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from ingest.jobs.tasks import wake
+from ingest.jobs.waking import wake
 from ingest.resumable import assembly, pieces
 from ingest.uploads import check_snapshot
 from kb import jobs, log

@@ -6,7 +6,7 @@ from django.db import connection
 from django.utils import timezone
 
 from api import snapshots, waiting
-from ingest.jobs.tasks import tick
+from ingest.worker.tasks import tick
 from kb.models import KeyedRequest, Token, User, Webhook
 from tests.api.calls import JSON, problem, send
 from tests.support.samples import LEDGER, TURBINE, log, report

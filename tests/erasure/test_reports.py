@@ -6,7 +6,8 @@ import pytest
 from click.testing import CliRunner
 
 from ingest import erasure, uploads
-from ingest.jobs import analysis, tasks
+from ingest.jobs import analysis
+from ingest.worker import tasks
 from kb import replay, search
 from kb.commands.editing import IssueEdit, edit_issue
 from kb.commands.families import merge_issues, split_issue

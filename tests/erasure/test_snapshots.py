@@ -11,8 +11,9 @@ from django.db import connection
 from django.utils import timezone
 
 from ingest import erasure
-from ingest.jobs import files, rematch, tasks
+from ingest.jobs import files, rematch
 from ingest.uploads import upload_snapshot
+from ingest.worker import tasks
 from kb import backup, content, jobs
 from kb.erasure import database, snapshots
 from kb.erasure.records import list_erasures

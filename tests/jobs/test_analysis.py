@@ -5,9 +5,10 @@ import pytest
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from ingest.jobs import analysts, files, runner
+from ingest.jobs import analysts, files
 from ingest.snapshots.isolation import Analyst
 from ingest.uploads import cancel_analysis
+from ingest.worker import runner
 from kb import jobs, log, replay
 from kb.errors import Conflict, Invalid, TooLarge
 from kb.models import Event, Job, SnapshotRow

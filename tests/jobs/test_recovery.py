@@ -14,7 +14,8 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 
 from ingest import imports, uploads
-from ingest.jobs import analysis, files, leftovers, rematch, runner, scratch, tasks
+from ingest.jobs import analysis, files, leftovers, rematch, scratch
+from ingest.worker import runner, tasks
 from kb import jobs, log, outages, replay
 from kb.commands import families
 from kb.models import Event, Job, LooseFile, SnapshotRow

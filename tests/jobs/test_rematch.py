@@ -6,9 +6,10 @@ from uuid import uuid4
 import pytest
 from django.core.files.storage import default_storage
 
-from ingest.jobs import lease, rematch, runner
+from ingest.jobs import lease, rematch
 from ingest.snapshots.analysis import analyse
 from ingest.snapshots.isolation import Analyst
+from ingest.worker import runner
 from kb import jobs, log, rematches, replay
 from kb.errors import Conflict
 from kb.history.spread import list_sightings

@@ -19,7 +19,8 @@ from django.core.management import call_command
 from django.utils import timezone
 from tusclient.client import TusClient
 
-from ingest.jobs import rematch, runner
+from ingest.jobs import rematch
+from ingest.worker import runner
 from kb import backup, jobs, replay
 from kb.models import Job, SnapshotRow
 from kb.queries.snapshots import get_snapshot

@@ -56,7 +56,7 @@ def job_of(snapshot):
 
 def skip_the_wait(snapshot, attempt):
     """For a job whose worker is dead: let its lease and its pause be over, and the next tick come."""
-    from ingest.jobs import runner, tasks
+    from ingest.worker import runner, tasks
     from kb.models import Job
 
     job = Job.objects.filter(subject=snapshot, attempts=attempt)

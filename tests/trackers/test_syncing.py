@@ -4,7 +4,8 @@ import pytest
 from django.utils import timezone
 
 from ingest import imports
-from ingest.jobs import runner, sync, tasks
+from ingest.jobs import sync
+from ingest.worker import runner, tasks
 from kb.models import Event, Job, ReportRow, Tracker
 from tests.support import samples
 from tests.trackers.fakes import SECRET, VARIABLE, GitHub, JiraDataCenter, Reply, only

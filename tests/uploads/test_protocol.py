@@ -10,8 +10,8 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 from django.utils.http import parse_http_date
 
-from ingest.jobs import runner, tasks
 from ingest.resumable import assembly, transfers
+from ingest.worker import runner, tasks
 from kb import backup
 from kb.errors import Conflict
 from kb.models import Group, Job, SnapshotRow, Token, Transfer
@@ -156,7 +156,7 @@ def test_a_large_upload_is_left_to_a_worker_and_waits_for_one_without_expiring(a
     assert (stored_bytes(api, url), left()) == (LOG, [])
 
 
-@pytest.mark.parametrize("step", ["ingest.uploads.upload_snapshot", "ingest.resumable.pieces.remove"])
+@pytest.mark.parametrize("step", ["ingest.resumable.assembly.upload_snapshot", "ingest.resumable.pieces.remove"])
 def test_a_crash_after_the_last_byte_loses_nothing(api, work, monkeypatch, left, step):
     def crash(*arguments, **options):
         raise SystemExit

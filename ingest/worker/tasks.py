@@ -8,13 +8,14 @@ from contextlib import ExitStack, contextmanager
 from celery import shared_task
 from celery.signals import worker_process_init
 from django.db import connection
-from kombu.exceptions import OperationalError
 
 from ingest import erasure
-from ingest.jobs import analysts, rematch, review, runner
+from ingest.jobs import analysts, rematch, review
 from ingest.jobs.lease import HEARTBEAT_SECONDS
+from ingest.jobs.waking import wake
 from ingest.resumable import assembly
 from ingest.webhooks import courier
+from ingest.worker import runner
 from kb import idempotency, jobs, outages, trackers
 
 MAX_WAKES = 32
@@ -55,14 +56,6 @@ def tick() -> None:
     with _unless_outage(), ExitStack() as stack:
         for chore in reversed(chores):
             stack.callback(chore)
-
-
-def wake(workers: int = 1) -> None:
-    try:
-        for _ in range(workers):
-            work.apply_async(expires=10)
-    except OperationalError as error:
-        logger.warning("The broker cannot be reached, so jobs wait until it is back: %s", error)
 
 
 def _sweep() -> None:
