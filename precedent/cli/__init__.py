@@ -55,6 +55,8 @@ class Commands(click.Group):
         except BrokenPipeError:
             # As under `| head`. Python would complain again when it flushes at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except OSError as error:
+            raise Failure(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from error
         except Exception:
             traceback.print_exc()
         raise click.exceptions.Exit(FAILED)

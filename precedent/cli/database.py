@@ -27,10 +27,6 @@ def opened(*, migrate: bool = False) -> Iterator[None]:
         raise Failure(str(error)) from error
     except DatabaseError as error:
         raise Failure(f"The database cannot be used: {str(error).strip()}") from error
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise Failure(f"{error.filename or environment.data_folder()}: {error.strerror}") from error
 
 
 def _bring_up_to_date(*, allowed: bool) -> None:

@@ -8,7 +8,7 @@ from kb.models import Role
 from kb.queries.snapshots import get_snapshot
 from kb.queries.timeline import RANGES, get_stretch
 from ui.http import page
-from ui.timeline import chart_of
+from ui.timeline_chart import chart_of
 
 
 @page(get=Role.VIEWER)
