@@ -4,6 +4,7 @@ import html
 import re
 
 _COLOUR = re.compile(r"(?:\x1b|\\u001b|\\x1b|\\033|\ufffd|\u241b)?\[(?:\d{1,2};){0,4}\d{1,2}m(?!\])")
+_MAY_BE_COLOURED = re.compile(r"\[[\d;]{1,14}m")  # it opens with a literal, and so is many times quicker
 _ESCAPE = re.compile(r"\\++(u[0-9a-fA-F]{4}|[nrt\"'/_*\[\]])?")
 _LINK = re.compile(r"\[(https?://[^\]\s|]{1,500})(?:\]\([^)\s]{1,500}\)|\|[^\]]{1,500}\])")
 _ENTITY = re.compile(r"&(?:quot|lt|gt|amp|nbsp|#\d{2,3});")
@@ -14,7 +15,8 @@ _TYPOGRAPHY = str.maketrans(
 
 def visible(text: str) -> str:
     """The text without colour codes, invisible characters and typographic quotes."""
-    return _COLOUR.sub("", text if text.isascii() else text.translate(_TYPOGRAPHY))
+    text = text if text.isascii() else text.translate(_TYPOGRAPHY)
+    return _COLOUR.sub("", text) if _MAY_BE_COLOURED.search(text) else text
 
 
 def unescaped(text: str) -> str:

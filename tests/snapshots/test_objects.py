@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ingest.snapshots.parsing import syntax
 from ingest.unpacking.limits import Limits
 from matcher.documents import Alert, AlertFile
 from tests.snapshots.gathers import ERROR, POD, found, sample_files
@@ -167,3 +168,30 @@ def test_fields_of_any_shape_do_no_harm(scan, kind, spec, status):
     }
     snapshot = scan(json.dumps(o).encode()).snapshot
     assert (snapshot.kind, snapshot.status) == ("objects", "done")
+
+
+MANAGED = b"""apiVersion: v1
+kind: ConfigMap
+metadata:
+  managedFields:
+  - fieldsV1:
+      f:data: {}
+    manager: oc
+  name: a
+data:
+  manifest: |
+    metadata:
+      managedFields:
+      - manager: oc
+      name: b
+"""
+
+
+def test_managed_fields_are_not_parsed_unless_they_are_quoted_text():
+    [parsed], fault = syntax.parse(MANAGED, Limits())
+    assert (parsed["metadata"], fault) == ({"name": "a"}, "")
+    assert parsed["data"] == {"manifest": "metadata:\n  managedFields:\n  - manager: oc\n  name: b\n"}
+
+
+def test_a_break_below_managed_fields_is_named_by_its_true_line():
+    assert syntax.parse(MANAGED + b"a: b: c\n", Limits()).fault == "the YAML is cut short or broken at line 15"

@@ -1,6 +1,7 @@
 """Parses YAML and JSON, and saves the part of a broken file that comes before the break."""
 
 import re
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import fast_yaml
@@ -17,6 +18,11 @@ _ERROR_LINE = re.compile(r"at line (\d+)")
 # Troubleshoot's redactor writes this unquoted, where YAML takes it for an alias.
 _MASK = b"***HIDDEN***"
 _CONTROLS = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]|\xef\xbf[\xbe\xbf]")
+# An object's record of who set each field is a quarter of a gather's YAML, and nothing reads it.
+_MANAGED_FIELDS = re.compile(
+    rb"managedFields:\n(?:(?<=\n  managedFields:\n)|(?<=\n    managedFields:\n))"
+    rb"( +)- .*\n(?:\1[- ] .*\n)*+\1(?=name: )"
+)
 
 
 class Parsed(NamedTuple):
@@ -63,11 +69,13 @@ def _json_start(text: bytes) -> list[Any]:
 
 
 def _yaml(text: bytes, limits: Limits, first_line: int) -> Parsed:
+    # A broken file is parsed again as it was written, so that the fault names its true line.
+    with suppress(ValueError, TypeError):
+        return Parsed(_yaml_documents(_MANAGED_FIELDS.sub(b"", text), limits))
     fault = ""
     for _ in range(SALVAGE_ATTEMPTS):
         try:
-            documents = fast_yaml.safe_load_all(text.decode(), max_alias_bytes=min(limits.alias_bytes, GIB))
-            return Parsed([document for document in documents if document is not None], fault)
+            return Parsed(_yaml_documents(text, limits), fault)
         except (ValueError, TypeError) as error:
             message = str(error)
         if "alias expansion" in message:
@@ -82,3 +90,8 @@ def _yaml(text: bytes, limits: Limits, first_line: int) -> Parsed:
         else:
             break
     return Parsed([], fault or "the YAML is broken")
+
+
+def _yaml_documents(text: bytes, limits: Limits) -> list[Any]:
+    documents = fast_yaml.safe_load_all(text.decode(), max_alias_bytes=min(limits.alias_bytes, GIB))
+    return [document for document in documents if document is not None]
