@@ -73,6 +73,7 @@ def test_a_crash_is_logged_with_its_request_id_and_without_secrets(kb, caplog, m
 def test_a_json_line_has_our_own_fields_whole_and_none_of_a_librarys(kb, caplog, monkeypatch):
     monkeypatch.setattr(caplog.handler, "filters", [logs.Context()])
     monkeypatch.setattr(caplog.handler, "formatter", logs.formatter("json"))
+    caplog.set_level("INFO", "kb.audit")
     audit.note("token:ci-2", "user.activated", "ana")
     logging.getLogger("celery.app.trace").error("It raised.", extra={"data": {"traceback": "password=hunter2"}})
     ours, theirs = map(json.loads, caplog.text.splitlines())

@@ -1,4 +1,5 @@
 import socket
+from uuid import uuid4
 
 import pytest
 
@@ -17,6 +18,7 @@ def test_a_caller_past_the_limit_is_told_how_long_to_wait_and_holds_up_nobody_el
     now = 15.5
     refused = eager.post("/api/v1/rematch")
     assert (problem(refused)[0], refused["Retry-After"]) == (429, "45")
+    assert eager.head(f"/api/v1/uploads/{uuid4()}").status_code == 429
     assert (calm.get("/api/v1/me").status_code, eager.get("/healthz").status_code) == (200, 200)
     now += 45
     assert eager.get("/api/v1/me").status_code == 200

@@ -74,7 +74,7 @@ def test_an_edit_needs_the_current_version(api):
     assert api.patch(url, patch | {"title": "Another"}, JSON).status_code == 409
     assert problem(api.patch(url, {"title": "No version"}, JSON)) == (
         400,
-        "Give the issue's `version` as it was read, or its ETag in If-Match.",
+        "Give the issue's `edit_version` as it was read, or its ETag in If-Match.",
     )
     assert walk(api, url + "/history")[0]["actor"] == "token:engineer"
 
@@ -115,6 +115,14 @@ def test_the_log_can_be_read_in_pages_from_any_position(api):
     assert positions == sorted(set(positions))
     assert len(positions) == 6
     assert [event["position"] for event in walk(api, f"/api/v1/events?after={positions[3]}")] == positions[4:]
+
+
+def test_the_log_says_what_happened_and_not_how_it_is_stored(api):
+    snapshot = send(api, "snapshots", b"one line", case="0123").json()["id"]
+    assert [(event["type"], event["payload"]) for event in walk(api, "/api/v1/events")] == [
+        ("SnapshotReceived", {"snapshot": snapshot, "size": 8, "group_id": None}),
+        ("CaseSet", {"snapshot": snapshot}),
+    ]
 
 
 def test_bad_requests_get_problems_that_name_the_cause(api, settings):

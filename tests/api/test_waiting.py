@@ -35,8 +35,9 @@ def test_a_read_waits_for_the_analysis_and_for_newer_signatures(api, working):
 def test_a_wait_that_runs_out_never_looks_like_a_clean_result(api):
     queued = send(api, "snapshots?wait=1", log(LEDGER))
     assert (queued.status_code, queued.json()["status"], "matches" in queued.json()) == (202, "queued", False)
-    unread = api.get(queued["Location"] + "/matches")
-    assert (problem(unread)[0], unread["Retry-After"]) == (409, "2")
+    for part in ("matches", "problems", "result", "reply", "timeline", "changes", "files", "objects"):
+        unread = api.get(f"{queued['Location']}/{part}")
+        assert (problem(unread)[0], unread.get("Retry-After")) == (409, "2"), part
 
 
 def test_with_every_seat_taken_a_request_is_answered_without_waiting(api, work, monkeypatch):

@@ -2,9 +2,11 @@ import base64
 import gzip
 import json
 
+import jsonschema
 import pytest
 from django.core.files.base import ContentFile
 
+from api.schema import described
 from ingest.erasure import erase_snapshot
 from ingest.uploads import upload_snapshot
 from kb import visibility
@@ -38,6 +40,9 @@ def test_an_analysis_and_each_new_match_are_told_once(add, work, deliver, other)
     assert analysis.data["url"].endswith(f"/snapshots/{snapshot}")
     assert analysis.data["findings"]["strong_matches"] == 1
     assert analysis.data["findings"]["matches"] == [found.data["match"]]
+    for sent in (analysis, found):
+        body = described()["webhooks"][sent.json["type"]]["post"]["requestBody"]["content"]["application/json"]
+        jsonschema.validate(sent.json, body["schema"] | {"components": described()["components"]})
     assert (told([found]), other.take()) == ([("KB-ledger", "strong", False)], [])
 
     learn(pack("KB-turbine", signature={"possible_when": {"text": TURBINE}}))
