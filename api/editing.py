@@ -16,8 +16,9 @@ from ingest.curation.backtest import Backtest, backtest
 from ingest.curation.checking import Review, parsed, review, yaml_of
 from ingest.curation.diffs import RevisionDiff, list_diffs
 from ingest.curation.drafts import IssueDraft, draft_issue
-from kb.commands.editing import IssueEdit, create_issue, restore_revision
+from kb.commands.editing import create_issue, restore_revision
 from kb.errors import Invalid
+from kb.issues.edits import IssueEdit
 from kb.queries.issues import get_issue
 from kb.records import IssueRecord
 from matcher.model import Model

@@ -10,9 +10,10 @@ from api.access import caller
 from api.editing import Versioned
 from api.paging import Page
 from ingest.imports import rederive
-from kb.commands.editing import IssueEdit, edit_issue
+from kb.commands.editing import edit_issue
 from kb.feeds import RiskRecord
 from kb.history.issues import get_history, get_revisions
+from kb.issues.edits import IssueEdit
 from kb.queries.issues import get_reports, list_flagged
 from kb.records import HistoryEntry, IssueRecord, Rederived, ReportRecord, Revision
 from kb.search import get_issue_or_risk

@@ -15,10 +15,10 @@ from django.db import connection
 from django.db.models import Model
 from pydantic_core import to_json
 
+from kb.batches import batches
 from kb.models import IssueRow, MatchRow
 
 Row = TypeVar("Row", bound=Model)
-KEYS_PER_QUERY = 450
 MOST_HELD = 5000
 """Of one table, between two calls of `expect`."""
 MATCHES = """
@@ -56,7 +56,7 @@ def save(*rows: Model) -> None:
 
 def update(table: type[Row], keys: Collection[Any], **columns: object) -> None:
     if _held.get() is None:
-        for part in _parts(keys):
+        for part in batches(keys):
             table._default_manager.filter(pk__in=part).update(**columns)
         return
     held = _table(table)
@@ -129,7 +129,7 @@ class _Table(Generic[Row]):
     def read(self, keys: Collection[Any]) -> dict[Any, Row]:
         if unknown := {key: None for key in keys if key not in self.known}:
             with _set(_is_own, True):
-                self.known |= unknown | {_key_of(row): row for part in _parts(unknown) for row in self._select(part)}
+                self.known |= unknown | {_key_of(row): row for part in batches(unknown) for row in self._select(part)}
         return {key: row for key in keys if (row := self.known[key]) is not None}
 
     def write(self) -> None:
@@ -137,9 +137,9 @@ class _Table(Generic[Row]):
         with _set(_is_own, True):
             for column, by_value in self.replaced.items():
                 rows += [row for group in by_value.values() for row in group]
-                for part in _parts(by_value):
+                for part in batches(by_value):
                     stored.filter(**{f"{column}__in": part}).delete()
-            for part in _parts(rows):
+            for part in batches(rows):
                 self._upsert(part)
         self.changed.clear()
         self.replaced.clear()
@@ -179,11 +179,6 @@ def _write_unless_held(held: _Table[Any]) -> None:
 
 def _key_of(row: Model) -> Any:
     return (row.snapshot_id, row.issue_id) if isinstance(row, MatchRow) else row.pk
-
-
-def _parts(keys: Iterable[Any]) -> list[list[Any]]:
-    keys = list(keys)
-    return [keys[start : start + KEYS_PER_QUERY] for start in range(0, len(keys), KEYS_PER_QUERY)]
 
 
 @contextmanager

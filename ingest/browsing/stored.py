@@ -10,7 +10,7 @@ from ingest.snapshots.stored.kept import KeptCopy
 from ingest.unpacking.errors import Unreadable, refusal
 from kb import visibility
 from kb.errors import Conflict, Unfinished
-from kb.queries.snapshots import ANALYSED
+from kb.rematches import ANALYSED
 
 
 def kept_name(snapshot: UUID) -> str:

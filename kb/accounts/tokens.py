@@ -1,14 +1,13 @@
 """Programs' credentials."""
 
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import timedelta
 
-from django.db import OperationalError, connection
+from django.db import OperationalError
 from django.utils import timezone
 
-from kb import log
+from kb import log, sqlite
 from kb.accounts import audit, names
 from kb.accounts.secret import digest
 from kb.errors import Invalid, NotFound
@@ -54,7 +53,7 @@ def use_token(secret: str) -> Token:
         raise Invalid(f"This token expired on {token.expires_at:%Y-%m-%d}. An admin can make another.")
     if not token.last_used_at or now - token.last_used_at > USE_NOTED_EVERY:
         # A read must not wait for a rebuild, or fail on a full disk, for the sake of this note.
-        with suppress(OperationalError), _without_waiting():
+        with suppress(OperationalError), sqlite.waiting_at_most(0):
             Token.objects.filter(id=token.id).update(last_used_at=now)
     return token
 
@@ -67,18 +66,3 @@ def revoke_token(id: int, *, actor: str) -> Token:
             token.save(update_fields=["revoked_at"])
             audit.note(actor, "token.revoked", token.name, f"id {token.id}")
     return token
-
-
-@contextmanager
-def _without_waiting() -> Iterator[None]:
-    """SQLite has one writer at a time. PostgreSQL locks only the row."""
-    if connection.vendor != "sqlite":
-        yield
-        return
-    with connection.cursor() as cursor:
-        [usual] = cursor.execute("PRAGMA busy_timeout").fetchone()
-        cursor.execute("PRAGMA busy_timeout = 0")
-        try:
-            yield
-        finally:
-            cursor.execute(f"PRAGMA busy_timeout = {usual}")

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from textwrap import shorten
 from typing import Any
 
 from kb import content, events, log
@@ -16,8 +17,6 @@ from kb.records import IssueRecord
 from matcher.examples import faults_of
 from matcher.issues import Issue
 from matcher.signatures import Signature
-
-__all__ = ["IssueEdit", "create_issue", "edit_issue", "refuse_key", "restore_revision", "signature_of"]
 
 
 def create_issue(edit: IssueEdit, *, key: str = "", actor: str) -> IssueRecord:
@@ -102,5 +101,6 @@ def _append(key: str, changes: dict[str, Any], *, actor: str, restores: int | No
 
 
 def _key_of(changes: dict[str, Any]) -> str:
-    slug = "-".join(re.findall(r"[a-z0-9]+", changes["title"].lower())[:6])[:48].strip("-")
+    words = " ".join(re.findall(r"[a-z0-9]+", changes["title"].lower())[:6])
+    slug = shorten(words, 36, placeholder="").replace(" ", "-")
     return f"KB-{slug or 'issue'}-{content.digest(changes)[:8]}"

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from kb import events, log
+from kb.batches import among
 from kb.commands.issues import revising
 from kb.errors import Conflict, Invalid
-from kb.issues.composition import among, keys_of, members_of
+from kb.issues.composition import keys_of, members_of
 from kb.models import IssueRow, KinRow, ReportRow
 from kb.queries.families import surroundings
 from kb.queries.issues import find_row, get_issue, get_row

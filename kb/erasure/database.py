@@ -2,6 +2,8 @@
 
 from django.db import connection
 
+from kb import sqlite
+
 PATIENCE_MS = 2000
 
 
@@ -22,11 +24,6 @@ def wipe_free_space() -> bool:
 
 def _empty_write_ahead_log() -> bool:
     """Writers wait for as long as this waits for readers."""
-    with connection.cursor() as cursor:
-        [usual] = cursor.execute("PRAGMA busy_timeout").fetchone()
-        cursor.execute(f"PRAGMA busy_timeout = {PATIENCE_MS}")
-        try:
-            is_busy, _, _ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-        finally:
-            cursor.execute(f"PRAGMA busy_timeout = {usual}")
+    with sqlite.waiting_at_most(PATIENCE_MS), connection.cursor() as cursor:
+        is_busy, _, _ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
     return not is_busy

@@ -6,7 +6,7 @@ Most of the log is searched here, so two fields of payloads are named in SQL. No
 from django.db.models.fields.json import KT
 
 from kb import content, events, log
-from kb.issues.composition import among
+from kb.batches import among
 from kb.models import Content, Event, MatchRow, SnapshotRow
 
 Revisions = set[tuple[str, int]]

@@ -8,8 +8,8 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from kb import content, log, paging, visibility
+from kb.batches import among
 from kb.errors import NotFound
-from kb.issues.composition import among
 from kb.models import ErasureRow, ReportRow
 from kb.queries.issues import get_issue
 from kb.records import IssueRecord

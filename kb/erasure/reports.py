@@ -5,11 +5,12 @@ from contextlib import ExitStack
 from typing import Any
 
 from kb import content, events, idempotency, log
+from kb.batches import among
 from kb.commands.families import regroup
 from kb.commands.issues import report_owner, revising
 from kb.erasure.findings import Revisions, erase_findings
 from kb.errors import NotFound
-from kb.issues.composition import among, keys_of
+from kb.issues.composition import keys_of
 from kb.models import ErasureRow, Event, IssueRow, Job, LineageRow, ReportRow, Tracker
 from kb.text import clean
 from matcher.families import FACTS

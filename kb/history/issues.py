@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from kb import content, events, log
-from kb.issues.composition import among, keys_of
+from kb.batches import among
+from kb.issues.composition import keys_of
 from kb.models import Event
 from kb.queries.issues import get_row
 from kb.records import HistoryEntry, Revision

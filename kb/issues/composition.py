@@ -5,18 +5,13 @@ was derived from reports. Each stays with the key that it was given for, so a sp
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeVar
-
-from django.db.models import Model, QuerySet
+from typing import Any
 
 from kb import content, rows
 from kb.models import IssueRow, ReportRow
 from matcher.families import ERASED, Member
 from matcher.families.kinship import in_order
 from matcher.issues import Issue
-
-Row = TypeVar("Row", bound=Model)
-KEYS_PER_QUERY = 500
 
 
 def keys_of(row: IssueRow) -> list[str]:
@@ -49,13 +44,6 @@ def members_of(keys: Sequence[str], *unsaved: IssueRow) -> list[Member]:
 def refs_of(rows: Iterable[IssueRow], reports: Iterable[ReportRow]) -> list[str]:
     refs = [ref for report in reports for ref in (report.derived_ref, report.source_ref)]
     return refs + [ref for row in rows for layer in (row.edits, *row.packs.values()) for ref in layer.values()]
-
-
-def among(rows: QuerySet[Row], column: str, keys: Iterable[str]) -> list[Row]:
-    """A family can have more keys than one statement has room for."""
-    keys = list(keys)
-    batches = (keys[start : start + KEYS_PER_QUERY] for start in range(0, len(keys), KEYS_PER_QUERY))
-    return [row for batch in batches for row in rows.filter(**{f"{column}__in": batch})]
 
 
 def member_of(

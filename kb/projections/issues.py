@@ -7,7 +7,8 @@ from uuid import UUID
 from django.db.models import Q
 
 from kb import content, events, rows
-from kb.issues.composition import among, keys_of, members_of
+from kb.batches import among
+from kb.issues.composition import keys_of, members_of
 from kb.issues.merging import note_fields
 from kb.models import ErasureRow, Event, FeedbackRow, IssueRow, KinRow, ReportRow
 from matcher.families import ERASED, MOST_MEMBERS, combine

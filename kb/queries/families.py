@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, cast
 
 from kb import content, visibility
-from kb.issues.composition import among, keys_of, members_of
+from kb.batches import among
+from kb.issues.composition import keys_of, members_of
 from kb.models import IssueRow, KinRow
 from kb.queries.issues import get_row
 from matcher.families import Member, combine

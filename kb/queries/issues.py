@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from django.db.models import F, Prefetch, QuerySet, prefetch_related_objects
 
 from kb import content, visibility
+from kb.batches import among
 from kb.errors import NotFound
 from kb.issues import noise
-from kb.issues.composition import among, reports_of
+from kb.issues.composition import reports_of
 from kb.models import IssueRow, KinRow, ReportRow
 from kb.paging import Place, Slice, of_rows
 from kb.records import Flag, IssueRecord, ReportRecord

@@ -15,9 +15,8 @@ from kb.paging import Place, Slice, of_rows
 from kb.queries import standing
 from kb.queries.snapshot_filters import SnapshotFilters, filtered
 from kb.records import SnapshotRecord
+from kb.rematches import ANALYSED
 from matcher.model import Model
-
-ANALYSED = rematches.ANALYSED
 
 
 class Upload(Model):

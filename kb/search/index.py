@@ -15,7 +15,7 @@ from filelock import FileLock
 from tantivy import Index, Searcher
 
 from kb import feeds
-from kb.issues.composition import KEYS_PER_QUERY
+from kb.batches import KEYS_PER_QUERY
 from kb.models import Event, IssueRow
 from kb.search import documents
 

@@ -12,8 +12,9 @@ from kb.errors import NotFound
 from kb.models import Delivery, Event, Webhook
 from kb.queries.issues import find_row
 from kb.queries.results import get_result, is_rejected
-from kb.queries.snapshots import ANALYSED, get_snapshot
+from kb.queries.snapshots import get_snapshot
 from kb.records import SnapshotRecord
+from kb.rematches import ANALYSED
 from kb.webhooks.follower import as_reader
 from matcher.model import Model
 from matcher.results import Match

@@ -5,9 +5,10 @@ import pytest
 from django.db import connection
 
 from kb import replay
-from kb.commands.editing import IssueEdit, edit_issue
+from kb.commands.editing import edit_issue
 from kb.commands.families import merge_issues
 from kb.errors import Clashed
+from kb.issues.edits import IssueEdit
 from kb.queries.issues import get_issue
 from kb.queries.results import get_result
 from tests.support.samples import LEDGER, TURBINE, edit, gather, learn, matched, pack, report, signature, upload

@@ -9,11 +9,12 @@ from ingest import erasure, uploads
 from ingest.jobs import analysis
 from ingest.worker import tasks
 from kb import replay, search
-from kb.commands.editing import IssueEdit, edit_issue
+from kb.commands.editing import edit_issue
 from kb.commands.families import merge_issues, split_issue
 from kb.erasure import reports
 from kb.errors import Clashed, Refused
 from kb.history.issues import get_history, get_revisions
+from kb.issues.edits import IssueEdit
 from kb.models import Event, MatchRow, ReportRow
 from kb.queries.issues import count_issues, get_issue
 from kb.queries.results import get_result

@@ -1,10 +1,11 @@
 import pytest
 
 from kb import log
-from kb.commands.editing import IssueEdit, edit_issue
+from kb.commands.editing import edit_issue
 from kb.commands.families import merge_issues
 from kb.errors import Conflict, Invalid
 from kb.history.issues import get_history, get_revisions
+from kb.issues.edits import IssueEdit
 from kb.queries.issues import get_issue
 from tests.support.samples import LEDGER, TURBINE, edit, learn, pack, report, signature
 

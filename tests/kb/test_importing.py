@@ -1,10 +1,14 @@
 import pytest
+from django.core.files.base import ContentFile
 
 from ingest import imports
+from ingest.jobs.leftovers import files_to_import
 from ingest.packs import starter_pack
+from ingest.uploads import upload_reports
 from kb import log, replay
 from kb.errors import Invalid
 from kb.history.issues import get_history, get_revisions
+from kb.models import Job
 from kb.queries.issues import count_issues, get_issue, get_reports
 from tests.support.samples import LEDGER, TURBINE, edit, learn, matched, pack, report, signature, upload
 from tests.support.samples import log as log_file
@@ -111,3 +115,12 @@ def test_the_five_reports_join_the_starter_pack_and_make_no_twins(corpus, starte
     joined = {get_issue(key).key for key in keys}
     assert joined == {"BZ-1554141", "BZ-1935909", "BZ-1772743", "BZ-1610496", "KB-submariner-uninstall"}
     assert count_issues() == len(starter_pack())
+
+
+def test_the_files_of_a_queued_import_are_read_in_the_order_given(work, monkeypatch):
+    monkeypatch.setattr("ingest.uploads.LARGE_EXPORT_BYTES", 0)
+    files = [ContentFile(report(f"Title {number}", bug=7), f"{number}.txt") for number in range(12)]
+    job = Job.objects.get(id=upload_reports(*files, actor="ana").id)
+    assert [*files_to_import(job).values()] == [file.name for file in files]
+    work()
+    assert get_issue("BZ-7").title == "Title 11"

@@ -7,7 +7,8 @@ from django.core.files.base import ContentFile
 
 from ingest.curation.feedback import give_feedback
 from ingest.uploads import upload_reports, upload_snapshot
-from kb.commands.editing import IssueEdit, edit_issue
+from kb.commands.editing import edit_issue
+from kb.issues.edits import IssueEdit
 from kb.queries.issues import get_issue
 from kb.queries.results import get_result
 from tests.snapshots.gathers import tar

@@ -18,7 +18,8 @@ from kb.history.spread import list_clusters_hit
 from kb.models import Role
 from kb.queries.issues import get_issue
 from kb.queries.results import get_result
-from kb.queries.snapshots import ANALYSED, get_snapshot
+from kb.queries.snapshots import get_snapshot
+from kb.rematches import ANALYSED
 from ui.http import go_to, local_path, page, queried, typed, user_of
 from ui.paging import page_of
 

@@ -14,8 +14,8 @@ from ingest.uploads import CANCELLED, cancel_analysis, match_pasted, upload_snap
 from kb.errors import Invalid
 from kb.models import Role
 from kb.queries.results import get_result
-from kb.queries.snapshots import ANALYSED, count_snapshots, get_snapshot, list_snapshots
-from kb.rematches import get_rematch
+from kb.queries.snapshots import count_snapshots, get_snapshot, list_snapshots
+from kb.rematches import ANALYSED, get_rematch
 from ui.findings import findings_of
 from ui.http import go_to, page, queried, reload_page, typed, user_of
 from ui.paging import page_of
