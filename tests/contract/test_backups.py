@@ -1,0 +1,140 @@
+"""What release 1 stored opens whole, and can be worked on. Mend a failure in the product, never in the backup."""
+
+import json
+from contextlib import contextmanager
+from zipfile import ZipFile
+
+import pytest
+from click.testing import CliRunner
+from django.conf import global_settings
+from django.core.files.base import ContentFile
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+from django.test import Client
+
+from ingest.trackers.walk import Cursor
+from kb import backup, events, log, replay, schema
+from kb.models import Group, Tracker
+from precedent.cli import main
+from tests.contract.backups import inputs_1
+from tests.contract.backups.reading import ANSWERS, FIRST, narrowed, rows_in
+from tests.support.samples import pack
+
+pytestmark = pytest.mark.usefixtures("kb")
+
+
+@pytest.fixture
+def api():
+    return Client(headers={"Authorization": f"Bearer {inputs_1.TOKEN}"})
+
+
+def get(api, route):
+    answer = api.get(f"/api/v1/{route}")
+    assert answer.status_code == 200, (route, answer.text)
+    return answer.json()
+
+
+def send(api, route, name, data, **fields):
+    return api.post(f"/api/v1/{route}", {"file": ContentFile(data, name), **fields})
+
+
+def ids_by_name(api):
+    named = get(api, "snapshots")["results"] + get(api, "webhooks")["results"]
+    return {one["name"].partition(".")[0]: one["id"] for one in named}
+
+
+def assert_answers(api):
+    ids = ids_by_name(api)
+    found = {route: narrowed(get(api, route.format(**ids)), expected) for route, expected in ANSWERS.items()}
+    assert {route: answer for route, answer in found.items() if answer != ANSWERS[route]} == {}
+
+
+def test_the_first_backup_gives_its_answers_and_the_site_carries_on(api, client, work, settings):
+    settings.PASSWORD_HASHERS = global_settings.PASSWORD_HASHERS
+    backup.restore(FIRST)
+    assert_answers(api)
+    assert client.login(username="ana", password=inputs_1.PASSWORD)
+    assert Cursor.model_validate(Tracker.objects.get().cursor).missed == ["OCPBUGS-9"]
+
+    ids, head = ids_by_name(api), log.head()
+    assert send(api, "reports", "again.txt", inputs_1.REPORT).status_code == 200
+    assert send(api, "reports", "again.yaml", inputs_1.PACK).status_code == 200
+    assert send(api, "snapshots", "again.log", inputs_1.LOG, version="4.7.13").json()["id"] == ids["till"]
+    assert log.head() == head
+
+    send(api, "reports", "new.yaml", pack("KB-new", "beacon registrar dropped the signed heartbeat"))
+    work()
+    assert {job["status"] for job in get(api, "jobs")["results"]} == {"done", "failed"}
+    assert [one["name"] for one in get(api, "snapshots?status=failed&status=partial")["results"]] == ["empty.tar"]
+    assert get(api, "issues/OCPBUGS-7")["source"] == "export.json.gz"
+    for snapshot, key, line in (("shop", "KB-new", 1003), ("waiting", "OCPBUGS-1", 1)):
+        matches = {one["issue"]["key"]: one for one in get(api, f"snapshots/{ids[snapshot]}/matches")["results"]}
+        assert (matches[key]["confidence"], matches[key]["evidence"][0]["line"]) == ("strong", line)
+    assert replay.differences() == []
+
+
+@pytest.mark.one_database
+def test_payloads_of_an_earlier_schema_give_the_same_answers(api, tmp_path, monkeypatch):
+    """In this made-up schema 0, every field has another name."""
+    rows = rows_in(FIRST, "kb_event")
+    for row in rows:
+        row |= {"schema": 0, "payload": {name.upper(): value for name, value in row["payload"].items()}}
+    with ZipFile(FIRST) as source, ZipFile(path := tmp_path / "backup.zip", "w") as target:
+        for name in source.namelist():
+            is_log = name == "tables/kb_event.jsonl"
+            target.writestr(name, "\n".join(map(json.dumps, rows)) if is_log else source.read(name))
+    for kind in events.TYPES:
+        monkeypatch.setitem(events.UPGRADES, (kind, 0), lambda old: {name.lower(): old[name] for name in old})
+    backup.restore(path)
+    assert_answers(api)
+
+
+@pytest.fixture
+def later_release(settings, monkeypatch):
+    """Inside `later_release()`, this process has one more migration."""
+    monkeypatch.setattr("django.setup", lambda: None)  # It is running already.
+    [(_, today)] = MigrationLoader(None).graph.leaf_nodes("kb")
+
+    @contextmanager
+    def later():
+        settings.MIGRATION_MODULES = {"kb": "tests.contract.backups.later"}
+        schema._migrations.cache_clear()
+        try:
+            yield
+        finally:
+            settings.MIGRATION_MODULES = {}
+            schema._migrations.cache_clear()
+
+    yield later
+    with later():
+        call_command("migrate", "kb", today, verbosity=0, skip_checks=True)
+
+
+def precedent(*arguments):
+    done = CliRunner().invoke(main, [*map(str, arguments)], catch_exceptions=False)
+    return done.exit_code, done.output
+
+
+def labels():
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT label FROM kb_group")
+        return cursor.fetchall()
+
+
+def test_a_later_release_restores_it_through_its_migration_and_this_one_then_keeps_off(api, client, later_release):
+    with later_release():
+        assert precedent("restore", FIRST)[0] == 0
+        assert labels() == [("EMEA",)]
+        assert get(api, "issues/OCPBUGS-2")["key"] == "OCPBUGS-1"
+    for command in (["migrate"], ["token", "create", "ci"]):
+        status, said = precedent(*command)
+        assert (status, "A later release of Precedent has upgraded this database" in said) == (2, True)
+    assert client.get("/readyz").status_code == 503
+
+
+def test_a_later_release_upgrades_a_database_in_place(later_release):
+    Group.objects.create(name="apac")
+    with later_release():
+        assert precedent("migrate", "--no-starter-pack")[0] == 0
+        assert labels() == [("APAC",)]
