@@ -54,6 +54,11 @@ class Alert:
     line: int = 1
 
     @property
+    def identity(self) -> tuple[object, ...]:
+        """The same in every file that lists it."""
+        return self.name, *sorted(self.labels.items())
+
+    @property
     def text(self) -> str:
         return f"{self.name}: {self.message}" if self.message else self.name
 

@@ -46,9 +46,19 @@ def text_at(value: Any, *path: str) -> str:
     return "" if found is None else str(found)
 
 
-def entries(value: Any, *path: str) -> list[Json]:
+def string_at(value: Any, *path: str) -> str:
+    """Unlike `text_at`, empty for a value of any other type."""
     found = field(value, *path)
-    return [entry for entry in found if isinstance(entry, dict)] if isinstance(found, list) else []
+    return found if isinstance(found, str) else ""
+
+
+def list_at(value: Any, *path: str) -> list[Any]:
+    found = field(value, *path)
+    return found if isinstance(found, list) else []
+
+
+def entries(value: Any, *path: str) -> list[Json]:
+    return [entry for entry in list_at(value, *path) if isinstance(entry, dict)]
 
 
 def conditions_of(obj: Json) -> dict[str, Json]:

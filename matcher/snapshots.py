@@ -14,8 +14,8 @@ class NodeTraits(Model):
     """How many nodes are like this."""
 
 
+# How a cluster is set up, as far as the conditions of update risks ask. None means not collected.
 class Traits(Model):
-    # How a cluster is set up, as far as the conditions of update risks ask. None means not collected.
     installer: str | None = None
     """What ran the installer, such as `hypershift`."""
     hosted: bool | None = None

@@ -9,10 +9,10 @@ import re2
 from pydantic import ValidationError
 
 from ingest.feeds.files import Files
-from ingest.snapshots.fields import dig, items, string
 from ingest.snapshots.parsing import syntax
 from ingest.unpacking.limits import DEFAULT_LIMITS
 from matcher.feeds import Edges, MatchingRule, Risk
+from matcher.objects import field, list_at, string_at
 from matcher.versions import Version
 
 T = TypeVar("T")
@@ -58,15 +58,15 @@ def _each(
 
 
 def _channel(document: Any, text: str) -> list[Version]:
-    if not isinstance(dig(document, "versions"), list):
+    if not isinstance(field(document, "versions"), list):
         raise ValueError("it has no list of `versions`")
-    listed = items(document, "versions") if RELEASED.fullmatch(string(document, "name")) else []
-    versions = (Version.parse(string(entry)) for entry in listed)
+    listed = list_at(document, "versions") if RELEASED.fullmatch(string_at(document, "name")) else []
+    versions = (Version.parse(string_at(entry)) for entry in listed)
     return [version for version in versions if version and version.is_release]
 
 
 def _edge(document: Any, text: str) -> Risk:
-    source, target, name = string(document, "from"), string(document, "to").strip(), string(document, "name")
+    source, target, name = string_at(document, "from"), string_at(document, "to").strip(), string_at(document, "name")
     if not Version.parse(target) or not source:
         raise ValueError("it needs a release in `to` and a pattern in `from`")
     try:
@@ -74,16 +74,16 @@ def _edge(document: Any, text: str) -> Risk:
     except re2.error:
         raise ValueError("its `from` is not a regular expression") from None
     rules = [
-        MatchingRule(type=string(rule, "type"), promql=string(rule, "promql", "promql").strip())
-        for rule in items(document, "matchingRules")
+        MatchingRule(type=string_at(rule, "type"), promql=string_at(rule, "promql", "promql").strip())
+        for rule in list_at(document, "matchingRules")
     ]
     # Before risks had names, the reason was written in a comment.
-    message = string(document, "message").strip() or ("" if name else "\n".join(_COMMENT.findall(text)))
-    fix = Version.parse(string(document, "fixedIn"))
+    message = string_at(document, "message").strip() or ("" if name else "\n".join(_COMMENT.findall(text)))
+    fix = Version.parse(string_at(document, "fixedIn"))
     return Risk(
         name=name,
         message=message or NO_REASON,
-        url=string(document, "url").strip(),
+        url=string_at(document, "url").strip(),
         fixed_in=[str(fix)] if fix else [],
         edges=[Edges(source=source, targets=[target], rules=rules)],
     )

@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 from ingest.reports.errors import ReportError, not_a_report, refusal
 from ingest.spool import Spool
+from matcher.documents import Json
 
-Json = dict[str, Any]
 _NAMED = 5
 
 

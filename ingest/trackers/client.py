@@ -41,7 +41,7 @@ class Bug:
     key: str
     """As the tracker knows it."""
     data: bytes
-    """For `read_reports`."""
+    """The tracker's answer, as `ingest.reports` reads it."""
 
 
 class Client(ABC):

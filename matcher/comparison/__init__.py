@@ -6,10 +6,10 @@ from typing import Literal
 
 from matcher.comparison.holdings import Holdings
 from matcher.model import Model
+from matcher.objects import Subject
 from matcher.results import Confidence, Evidence
-from matcher.text.shapes import letters_of, one_a_line, shapes_of
+from matcher.text.shapes import letters_in
 
-Subject = tuple[str, str, str]
 SAMPLING_KINDS = ("insights",)
 """They keep only the last lines of a log, and only some objects of a kind."""
 
@@ -83,7 +83,7 @@ def subject_of(evidence: Evidence) -> Subject:
     """The object or alert or, for a log's line, its shape."""
     if evidence.kind:
         return evidence.kind, evidence.namespace, evidence.name
-    return "", evidence.namespace, letters_of(shapes_of(one_a_line([evidence.text]))[0]).decode()
+    return "", evidence.namespace, letters_in(evidence.text).decode()
 
 
 def difference(earlier: Sequence[Observation], later: Observation) -> Difference:

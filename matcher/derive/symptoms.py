@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import groupby, islice, pairwise
 
-from matcher.patterns.likeness import CONVINCING, LEAST_SHARED
-from matcher.patterns.template import DISTINCTIVE, Template
+from matcher.patterns.likeness import LEAST_SHARED
+from matcher.patterns.template import CONVINCING, DISTINCTIVE, Template
 from matcher.text import lexicon
 from matcher.text.baseline import Baseline
 from matcher.text.words import masked, stem, words_of

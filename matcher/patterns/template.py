@@ -12,6 +12,8 @@ from matcher.text.words import Word, words_of
 DISTINCTIVE = 2.3
 """The least rarity that tells one fault from the rest. The cause takes in clauses, from the innermost outwards,
 until it is this rare."""
+CONVINCING = 3.2
+"""Below this rarity a match needs the whole message, and no other around it."""
 IDENTITY = 2.0
 
 
@@ -52,9 +54,6 @@ class Template:
     def distinctiveness(self) -> float:
         """The rarity of the cause. Other names count for half, since they may well differ on another cluster."""
         return (self.rarity_of(self.cause) + self.rarity_of(self.stable(self.cause.start))) / 2
-
-    def _is_fixed(self, position: int) -> bool:
-        return not self.words[position].is_name
 
     def _locate(self, value: str) -> range | None:
         stems = [word.stem for word in words_of(value)]
@@ -115,7 +114,7 @@ class Template:
 
     def stable(self, start: int) -> list[int]:
         named = {position for span in self.identity.values() for position in span}
-        return [at for at in range(start, len(self.words)) if at in named or self._is_fixed(at)]
+        return [at for at in range(start, len(self.words)) if at in named or not self.words[at].is_name]
 
 
 def _weights(word: Word, baseline: Baseline) -> tuple[float, float]:

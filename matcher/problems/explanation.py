@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from matcher.results import Evidence, Match, Problem
-from matcher.text.shapes import letters_of, one_a_line, shapes_of
+from matcher.results import Evidence, Match, Problem, standing_of
+from matcher.text.shapes import letters_in
 
 TELLING_LETTERS = 40
 """A shorter cause, such as `context deadline exceeded`, is shared by unrelated faults."""
@@ -22,13 +22,13 @@ def explains(match: Match, problem: Problem) -> bool:
 
 
 def quotes_cause(evidence: Iterable[Evidence], problem: Problem) -> bool:
-    cause = _letters(problem.cause)
-    return len(cause) >= TELLING_LETTERS and any(cause in _letters(found.text) for found in evidence)
+    cause = letters_in(problem.cause)
+    return len(cause) >= TELLING_LETTERS and any(cause in letters_in(found.text) for found in evidence)
 
 
 def explained(problems: Iterable[Problem], matches: Iterable[Match]) -> list[Problem]:
     """The problems, with the matches that explain each. A rejected match explains nothing."""
-    standing = [match for match in matches if not match.feedback or match.feedback.decision != "rejected"]
+    standing = [match for match in matches if standing_of(match) != "rejected"]
     return [_with_keys(problem, [match for match in standing if explains(match, problem)]) for problem in problems]
 
 
@@ -44,7 +44,7 @@ def _is_at(found: Evidence, step: Evidence) -> bool:
     if (found.kind, found.namespace, found.name) != (step.kind, step.namespace, step.name):
         return False
     # An object says many things, all on one line in some files. A condition on the whole object quotes none of them.
-    said, shown = _letters(found.text), _letters(step.text)
+    said, shown = letters_in(found.text), letters_in(step.text)
     return found.text.startswith(f"{found.kind} ") or bool(said and shown and (said in shown or shown in said))
 
 
@@ -52,7 +52,3 @@ def _is_log_of(found: Evidence, step: Evidence) -> bool:
     """A container that fails says why in its log."""
     is_same_pod = step.kind == "Pod" and not found.kind and (found.namespace, found.name) == (step.namespace, step.name)
     return is_same_pod and bool(step.container) and found.container in ("", step.container)
-
-
-def _letters(text: str) -> bytes:
-    return letters_of(shapes_of(one_a_line([text]))[0])

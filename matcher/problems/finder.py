@@ -42,7 +42,7 @@ class Finder:
         for alert in file.alerts:
             # An alert of no severity, such as Watchdog, fires on every cluster to show that alerting works.
             if alert.state == "firing" and alert.labels.get("severity") != "none":
-                self.firing.setdefault((alert.name, *sorted(alert.labels.items())), Firing(alert, file.path))
+                self.firing.setdefault(alert.identity, Firing(alert, file.path))
 
     def problems(self, gathered_at: datetime | None, replaced: set[Subject]) -> list[Problem]:
         """Without the gather's time, a ready node's last heartbeat is within minutes of it."""

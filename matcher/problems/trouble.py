@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from matcher.documents import Json
-from matcher.objects import Subject, conditions_of, text_at
+from matcher.objects import Subject, conditions_of, list_at, text_at
 from matcher.objects import field as value_at
 from matcher.redaction import excerpt, redact
 from matcher.results import Evidence, Level, State
@@ -126,8 +126,7 @@ def number_at(value: object, *path: str) -> int:
 
 
 def texts_at(value: object, *path: str) -> list[str]:
-    found = value_at(value, *path)
-    return [str(entry) for entry in found] if isinstance(found, list) else []
+    return [str(entry) for entry in list_at(value, *path)]
 
 
 def labels_at(value: object, *path: str) -> dict[str, str]:

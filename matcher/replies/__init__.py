@@ -12,7 +12,7 @@ from matcher.replies.bug import bug_report
 from matcher.replies.customer import letter
 from matcher.replies.missing import commands_for
 from matcher.replies.public import public, reply_standing, withheld
-from matcher.results import Problem, Result, Standing
+from matcher.results import Problem, Result, Standing, is_open
 
 
 class IssueChoice(Model):
@@ -99,6 +99,5 @@ def reply_to(
 
 def _open(result: Result, explaining: set[str]) -> list[Problem]:
     """What is wrong now that none of these issues accounts for, with the broken before the unusual."""
-    current = [one for one in result.problems if one.level != "noise" and one.state != "recovered"]
-    left = [one for one in current if explaining.isdisjoint(one.explained_by)]
+    left = [one for one in result.problems if is_open(one) and explaining.isdisjoint(one.explained_by)]
     return sorted(left, key=lambda one: one.level != "broken")

@@ -2,7 +2,7 @@
 
 from matcher.feeds import Answer, MatchingRule
 from matcher.risks import metrics, promql
-from matcher.risks.samples import ONE, ZERO, Vector, doubts_of
+from matcher.risks.samples import ONE, ZERO, Unsupported, Vector, doubts_of
 from matcher.snapshots import Snapshot
 
 
@@ -28,7 +28,7 @@ def _queried(query: str, snapshot: Snapshot) -> tuple[Answer, str]:
 
     try:
         samples = promql.evaluate(query, series)
-    except promql.Unsupported as limit:
+    except Unsupported as limit:
         return "unknown", f"The condition {limit}."
     values = {sample.value for sample in samples}
     basis = _listed(

@@ -1,6 +1,5 @@
 """Evaluates PromQL over partly known samples. Whatever the missing data is, the true result lies within this one."""
 
-import operator
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
@@ -8,29 +7,31 @@ from functools import lru_cache
 import promql_parser as ast
 import re2
 
-from matcher.risks.samples import ANY, ONE, Range, Sample, Vector, all_of, doubts_of
+from matcher.risks.operators import combined
+from matcher.risks.samples import (
+    ANY,
+    ONE,
+    Range,
+    Sample,
+    Unsupported,
+    Vector,
+    all_of,
+    check_size,
+    doubts_of,
+    projection,
+)
 
 Metrics = Callable[[str], Vector]
-Projection = Callable[[Sample], Sample]
+
 
 # The parser recurses, and must not be able to overflow the stack.
 LONGEST_QUERY = 4000
-MOST_PAIRS = 100_000
-ARITHMETIC: dict[str, Callable[[float, float], float]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": lambda a, b: a and b and a * b,  # zero times a value without bounds is zero
-}
-ORDERINGS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
+
 # A snapshot is one moment, which stands for the recent past.
 OVER_TIME = ("max_over_time", "min_over_time", "last_over_time")
 
 _QUIET = re2.Options()
 _QUIET.log_errors = False
-
-
-class Unsupported(Exception):
-    """The query is beyond this evaluator. The message completes "The condition ..."."""
 
 
 def evaluate(query: str, metrics: Metrics) -> Vector:
@@ -68,7 +69,7 @@ def _vector(node: ast.Expr, metrics: Metrics) -> Vector:
         case ast.AggregateExpr():
             return _aggregated(node, _vector(node.expr, metrics))
         case ast.BinaryExpr():
-            return _combined(node, _vector(node.lhs, metrics), _vector(node.rhs, metrics))
+            return combined(node, _vector(node.lhs, metrics), _vector(node.rhs, metrics))
     raise Unsupported(f"uses {node.func.name if isinstance(node, ast.Call) else 'a construct'}, which is not evaluated")
 
 
@@ -106,13 +107,13 @@ def _relabelled(sample: Sample, label: str, replacement: str, source: str, patte
 
 def _aggregated(node: ast.AggregateExpr, samples: Vector) -> Vector:
     name, modifier = str(node.op), node.modifier
-    key = _projection(modifier.labels if modifier else [], not modifier or modifier.type == ast.AggModifierType.By)
+    key = projection(modifier.labels if modifier else [], not modifier or modifier.type == ast.AggModifierType.By)
     picks_one = name in ("topk", "bottomk")
     if picks_one and not (isinstance(node.param, ast.NumberLiteral) and node.param.val == 1):
         raise Unsupported(f"uses {name} with a number other than 1")
     keyed = [(key(sample), sample) for sample in samples]
     groups: Vector = []
-    _check_size(samples, samples)
+    check_size(samples, samples)
     for group, _ in keyed:
         alike = ((sample, other is group or other.is_like(group)) for other, sample in keyed)
         members = [sample if same else sample.unsure() for sample, same in alike if same is not False]
@@ -145,83 +146,3 @@ def _common(samples: Vector) -> Sample:
     values = {name: {sample.label(name) for sample in samples} for one in samples for name in one.labels}
     labels = {name: seen.pop() if len(seen) == 1 else None for name, seen in values.items()}
     return Sample(labels, other_labels="" if all(sample.other_labels == "" for sample in samples) else None)
-
-
-def _combined(node: ast.BinaryExpr, left: Vector, right: Vector) -> Vector:
-    name, modifier = str(node.op), node.modifier
-    matching = modifier.matching if modifier else None
-    key = _projection(matching.labels, matching.type == ast.LabelModifierType.Include) if matching else _projection()
-    _check_size(left, right)
-    if name == "or":
-        return left + _filtered(right, left, key, wanted=False)
-    if name in ("and", "unless"):
-        return _filtered(left, right, key, wanted=name == "and")
-
-    has_number = _is_number(node.lhs) or _is_number(node.rhs)
-    card = modifier.card if modifier else ast.VectorMatchCardinality.OneToOne
-    is_right_kept = _is_number(node.lhs) or card == ast.VectorMatchCardinality.OneToMany
-    copied = (modifier.group_labels if modifier else None) or []
-    results: Vector = []
-    for a, b in ((a, b) for a in left for b in right):
-        value, holds = _operated(name, a.value, b.value, is_bool=bool(modifier and modifier.return_bool))
-        if (exists := all_of([holds, has_number or key(a).is_like(key(b))])) is False:
-            continue
-        kept, other = (b, a) if is_right_kept else (a, b)
-        if not has_number and card == ast.VectorMatchCardinality.OneToOne:
-            kept = key(kept)
-        result = replace(
-            kept.labelled({label: other.label(label) for label in copied}),
-            value=value or (kept if has_number else a).value,
-            is_sure=bool(exists) and a.is_sure and b.is_sure,
-            doubts=a.doubts | b.doubts,
-        )
-        results.append(result)
-    return results
-
-
-def _filtered(samples: Vector, others: Vector, key: Projection, *, wanted: bool) -> Vector:
-    """The samples that have a partner among the others, or those that have none."""
-    kept = []
-    for sample in samples:
-        alike = ((other, key(sample).is_like(key(other))) for other in others)
-        partners = [other if same else other.unsure() for other, same in alike if same is not False]
-        if partners and not any(partner.is_sure for partner in partners):
-            kept.append(sample.unsure(doubts_of(partners)))
-        elif bool(partners) == wanted:
-            kept.append(sample)
-    return kept
-
-
-def _operated(name: str, a: Range, b: Range, *, is_bool: bool) -> tuple[Range | None, bool | None]:
-    """The new value, if there is one, and whether the sample stays."""
-    if name in ARITHMETIC:
-        ends = [ARITHMETIC[name](x, y) for x in a for y in b]
-        is_bounded = name == "*" or ANY not in (a, b)
-        return Range(min(ends), max(ends)) if is_bounded else ANY, True
-    if name in ORDERINGS:
-        outcomes = {ORDERINGS[name](x, y) for x in a for y in b}
-    elif name in ("==", "!="):
-        equal = {False} if a.high < b.low or b.high < a.low else {True} if len({*a, *b}) == 1 else {True, False}
-        outcomes = {outcome == (name == "==") for outcome in equal}
-    else:
-        raise Unsupported(f"uses {name}, which is not evaluated")
-    if is_bool:
-        return Range(min(outcomes), max(outcomes)), True
-    return None, outcomes.pop() if len(outcomes) == 1 else None
-
-
-def _is_number(node: ast.Expr) -> bool:
-    if isinstance(node, ast.ParenExpr | ast.UnaryExpr):
-        return _is_number(node.expr)
-    if isinstance(node, ast.BinaryExpr):
-        return _is_number(node.lhs) and _is_number(node.rhs)
-    return isinstance(node, ast.NumberLiteral)
-
-
-def _projection(labels: list[str] | None = None, are_kept: bool = False) -> Projection:
-    return lambda sample: sample.only(labels or []) if are_kept else sample.without(labels or [])
-
-
-def _check_size(left: Vector, right: Vector) -> None:
-    if len(left) * len(right) > MOST_PAIRS:
-        raise Unsupported("joins too many series")

@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from math import inf
 from typing import NamedTuple
+
+MOST_PAIRS = 100_000
+
+
+class Unsupported(Exception):
+    """The query is beyond this evaluator. The message completes "The condition ..."."""
 
 
 class Range(NamedTuple):
@@ -54,6 +60,7 @@ class Sample:
 
 
 Vector = list[Sample]
+Projection = Callable[[Sample], Sample]
 
 
 def all_of(tests: Iterable[bool | None]) -> bool | None:
@@ -63,3 +70,12 @@ def all_of(tests: Iterable[bool | None]) -> bool | None:
 
 def doubts_of(samples: Iterable[Sample]) -> frozenset[str]:
     return frozenset(doubt for sample in samples for doubt in sample.doubts)
+
+
+def projection(labels: list[str] | None = None, are_kept: bool = False) -> Projection:
+    return lambda sample: sample.only(labels or []) if are_kept else sample.without(labels or [])
+
+
+def check_size(left: Vector, right: Vector) -> None:
+    if len(left) * len(right) > MOST_PAIRS:
+        raise Unsupported("joins too many series")

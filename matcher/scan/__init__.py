@@ -80,7 +80,7 @@ class Scan:
             if alert.state == "firing":
                 place = Place(file.path, alert.labels.get("namespace", ""), kind="Alert", name=alert.name)
                 sighting = Sighting(place, alert.line, alert.text, first_time=str(alert.active_at), is_current=True)
-                self._firing.setdefault((alert.name, *sorted(alert.labels.items())), (alert, sighting))
+                self._firing.setdefault(alert.identity, (alert, sighting))
         if self._finder:
             self._finder.note_alerts(file)
 

@@ -26,7 +26,7 @@ class Collected:
             self.logs.add(origin.path)
         elif isinstance(document, AlertFile):
             self.places.add(_ALERTS)
-            self.active_alerts.update(frozenset(alert.labels.items()) | {alert.name} for alert in document.alerts)
+            self.active_alerts.update(alert.identity for alert in document.alerts)
         else:
             kinds = {(text_at(obj, "kind"), text_at(obj, "metadata", "namespace")) for obj in document.objects}
             if document.listed_kind:

@@ -36,10 +36,8 @@ class Locator:
         words = re.findall(r"[A-Za-z0-9]+", value[:300])
         # YAML folds and escapes what stands between words, so only the words are looked for.
         for count in dict.fromkeys((most_words, 8, 3, 1)) if words else ():
-            found = re.compile(rb"(?:\\[nt]|[^A-Za-z0-9])*".join(map(str.encode, words[:count]))).search(
-                text, start, stop
-            )
-            if found:
+            pattern = re.compile(rb"(?:\\[nt]|[^A-Za-z0-9])*".join(map(str.encode, words[:count])))
+            if found := pattern.search(text, start, stop):
                 return self._line_at(found.start())
         return self._line_at(start)
 

@@ -8,7 +8,7 @@ from matcher.library import Library
 from matcher.scan.errors.tally import Tally
 from matcher.scan.lines import CONTEXT, Hit, Lines, Memory
 from matcher.scan.messages import Judge
-from matcher.scan.sightings import Place, Sighting, subject_of
+from matcher.scan.sightings import Place, Sighting, place_of, subject_of
 from matcher.text.shapes import shapes_of
 from matcher.text.times import HEAD
 
@@ -87,7 +87,7 @@ class LogScanner:
                 self._record(key, chunk.origin, lines, hit, chunk.first_line - len(before))
 
     def _record(self, key: int, origin: Origin, lines: Lines, hit: Hit, first_line: int) -> None:
-        place = Place(origin.path, origin.namespace, origin.container, origin.unit, name=origin.pod)
+        place = place_of(origin)
         line, last_line = first_line + hit.span.start, first_line + hit.positions[-1]
         sighting = self._sightings[key].get((place, hit.likeness.grade))
         if sighting is None:

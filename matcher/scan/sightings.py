@@ -75,6 +75,10 @@ class Sighting:
         )
 
 
+def place_of(origin: Origin) -> Place:
+    return Place(origin.path, origin.namespace, origin.container, origin.unit, name=origin.pod)
+
+
 def subject_of(origin: Origin, line: str) -> Subject | None:
     if origin.pod:
         return "Pod", origin.namespace, origin.pod

@@ -16,6 +16,11 @@ def one_a_line(texts: list[str]) -> bytes:
     return "\n".join([text.replace("\n", " ") for text in texts]).encode(errors="replace")
 
 
+def letters_in(text: str) -> bytes:
+    """What stays the same between two quotations of a message."""
+    return letters_of(shapes_of(one_a_line([text]))[0])
+
+
 def spaced(shapes: bytes) -> bytes:
     """Shapes with spaces for their escapes too."""
     return shapes.replace(b"\\n", b" ").replace(b"\\t", b" ").replace(b"\\", b" ")

@@ -5,7 +5,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingest.snapshots import parsing as documents
+from ingest.snapshots import parsing
 from ingest.snapshots.layout import unplaced
 from ingest.snapshots.parsing import pieces
 from ingest.unpacking.errors import Losses
@@ -48,7 +48,7 @@ def events(messages):
 @pytest.fixture(autouse=True, scope="module")
 def small_pieces():
     with pytest.MonkeyPatch.context() as patch:
-        for module in (pieces, documents):
+        for module in (pieces, parsing):
             patch.setattr(module, "PIECE_BYTES", 700)
         yield
 
@@ -68,7 +68,7 @@ def test_a_list_over_the_size_of_a_document_gives_its_objects_and_true_lines(sca
 )
 def test_pieces_hold_every_object_once_whatever_its_text_looks_like(form, messages):
     losses = Losses()
-    files = documents.documents(unplaced("f"), Stream([FORMS[form](events(messages))]), DEFAULT_LIMITS, losses)
+    files = parsing.documents(unplaced("f"), Stream([FORMS[form](events(messages))]), DEFAULT_LIMITS, losses)
     assert [(o["kind"], o["message"]) for file in files for o in file.objects] == [("Event", m) for m in messages]
     assert losses == {}
 

@@ -8,8 +8,9 @@ from collections import defaultdict
 
 from ingest.reports.file import File
 from ingest.reports.formats import bugzilla
-from ingest.reports.formats.records import Json, names
+from ingest.reports.formats.records import names
 from ingest.reports.syntax.json_records import Record
+from matcher.documents import Json
 from matcher.reports import Report
 
 _MARKS = {"product", "component", "comments", "creator", "last_change_time", "is_open", "status", "resolution"}

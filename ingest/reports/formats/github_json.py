@@ -5,9 +5,10 @@ from typing import Any
 
 from ingest.reports import assembly
 from ingest.reports.file import File
-from ingest.reports.formats.records import Json, names
+from ingest.reports.formats.records import names
 from ingest.reports.markup import from_markdown
 from ingest.reports.syntax.json_records import Record
+from matcher.documents import Json
 from matcher.reports import Comment, Report
 
 _ADDRESS = re.compile(r"/([\w.-]+)/([\w.-]+)/issues/(\d+)/?$")

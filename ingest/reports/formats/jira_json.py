@@ -8,9 +8,10 @@ from typing import Any
 from ingest.reports import assembly
 from ingest.reports.file import File
 from ingest.reports.formats.jira_fields import FIELDS, PROSE_FIELDS, checked_key, link_field, take_restriction
-from ingest.reports.formats.records import Json, names
+from ingest.reports.formats.records import names
 from ingest.reports.markup import from_adf, from_markdown, from_wiki
 from ingest.reports.syntax.json_records import Record
+from matcher.documents import Json
 from matcher.reports import Comment, Report
 
 # For an answer without `names`: the standard ids, and Red Hat's custom ones on Data Center and Cloud.

@@ -8,10 +8,11 @@ from typing import Protocol
 from ingest.reports.errors import BadRecord, not_a_report
 from ingest.reports.file import File
 from ingest.reports.formats import bugzilla_rest, github_json, jira_json
-from ingest.reports.formats.records import MISSHAPEN, Json, read_each
+from ingest.reports.formats.records import MISSHAPEN, read_each
 from ingest.reports.syntax import json_records
 from ingest.reports.syntax.json_records import Record
 from ingest.reports.text import visible
+from matcher.documents import Json
 from matcher.reports import Report
 
 # A file that opens with this many strange records is something else, however long it is.

@@ -7,7 +7,7 @@ from ingest.reports.errors import BadRecord, not_a_report, refusal
 from matcher.reports import Report
 
 T = TypeVar("T")
-Json = dict[str, Any]
+
 MISSHAPEN = (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError)
 """What reading a record raises when a field is missing or of another type."""
 _NAMED = 10

@@ -10,7 +10,7 @@ from ingest.snapshots.layout import repeats
 from ingest.snapshots.layout.kinds import cluster_info
 from ingest.snapshots.layout.place import Place, Role
 from ingest.snapshots.parsing import alerts, logs, objects, pasted, syntax
-from ingest.snapshots.parsing.pieces import PIECE_BYTES, Piece, pieces
+from ingest.snapshots.parsing.pieces import PIECE_BYTES, Piece, pieces_of
 from ingest.unpacking.errors import CutShort, Losses
 from ingest.unpacking.limits import Limits, in_units
 from ingest.unpacking.stream import Stream
@@ -67,7 +67,7 @@ def _structured(place: Place, text: Stream, line: int, limits: Limits, losses: L
     head = text.peek(PIECE_BYTES + 1) if place.role is Role.UNKNOWN else b""
     if len(head) > PIECE_BYTES and (lead := pasted.LEAD.match(head)):
         line += text.read(lead.end()).count(b"\n")
-    for piece in pieces(text, line, limits.document_bytes):
+    for piece in pieces_of(text, line, limits.document_bytes):
         if piece.is_too_large:
             limit = f"the limit `document_bytes` ({in_units(limits.document_bytes)})"
             cause = f"from line {piece.first_line} it is broken or over {limit}"

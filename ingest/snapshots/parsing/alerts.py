@@ -4,8 +4,8 @@ import re
 from collections import defaultdict, deque
 from typing import Any
 
-from ingest.snapshots.fields import dig, items, string
 from matcher.documents import Alert
+from matcher.objects import field, list_at, string_at
 from matcher.text.times import rfc3339
 
 ACTIVE = ("firing", "pending")
@@ -21,14 +21,14 @@ def find(document: Any, text: bytes, first_line: int = 1) -> list[Alert] | None:
     lines = _lines_by_name(text, first_line)
     alerts = []
     for entry in entries:
-        name = string(entry, "labels", "alertname")
+        name = string_at(entry, "labels", "alertname")
         # Alertmanager is sent only alerts that fire, and those that it has silenced still do.
-        state = "firing" if isinstance(document, list) else string(entry, "state")
+        state = "firing" if isinstance(document, list) else string_at(entry, "state")
         line = lines[name].popleft() if lines[name] else first_line
         if name and state in ACTIVE:
             labels = {str(key): str(value) for key, value in entry["labels"].items()}
-            notes = (string(entry, "annotations", key) for key in ("description", "message", "summary"))
-            since = rfc3339(string(entry, "activeAt") or string(entry, "startsAt"))
+            notes = (string_at(entry, "annotations", key) for key in ("description", "message", "summary"))
+            since = rfc3339(string_at(entry, "activeAt") or string_at(entry, "startsAt"))
             alerts.append(Alert(name, state, labels, next(filter(None, notes), ""), since, line))
     return alerts
 
@@ -47,10 +47,10 @@ def in_metrics(text: bytes) -> list[Alert]:
 
 def _entries(document: Any) -> list[Any] | None:
     if isinstance(document, list):
-        return document if not document or string(document[0], "labels", "alertname") else None
-    if isinstance(groups := dig(document, "data", "groups"), list):
-        return [entry for group in groups for rule in items(group, "rules") for entry in items(rule, "alerts")]
-    entries = dig(document, "data", "alerts")
+        return document if not document or string_at(document[0], "labels", "alertname") else None
+    if isinstance(groups := field(document, "data", "groups"), list):
+        return [entry for group in groups for rule in list_at(group, "rules") for entry in list_at(rule, "alerts")]
+    entries = field(document, "data", "alerts")
     return entries if isinstance(entries, list) else None
 
 

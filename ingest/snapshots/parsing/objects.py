@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ingest.snapshots.fields import dig, string
 from ingest.snapshots.layout.kinds import insights
 from ingest.snapshots.layout.resources import TELLING_FIELDS, Resource
 from matcher.documents import Json
+from matcher.objects import field as value_at
+from matcher.objects import string_at
 
 
 @dataclass(slots=True)
@@ -41,7 +42,7 @@ def _collect(document: Any, found: Found, holds: Resource | None, namespace: str
         # Keys are written in sorted order, so a list that is cut between two lines parses, and has no kind.
         found.cut |= "kind" not in document and "apiVersion" in document
         if kind := document.get("kind", "").removesuffix("List"):
-            holds = Resource(string(document, "apiVersion"), kind)
+            holds = Resource(string_at(document, "apiVersion"), kind)
         if holds and (kind or "kind" not in document):
             found.listed_kinds[holds.kind] = None
     else:
@@ -56,13 +57,13 @@ def _collect(document: Any, found: Found, holds: Resource | None, namespace: str
 
 
 def _whole(item: Json, holds: Resource | None, namespace: str, is_item: bool) -> Json | None:
-    kind = string(item, "kind")
+    kind = string_at(item, "kind")
     if "metadata" not in item and (holds or kind):
         item = insights.restored(item, kind or (holds.kind if holds else ""), namespace) or item
-    if not string(item, "metadata", "name"):
+    if not string_at(item, "metadata", "name"):
         return None
     if not (kind or holds) and is_item:
-        holds = next((resource for keys, resource in TELLING_FIELDS if dig(item, *keys) is not None), None)
+        holds = next((resource for keys, resource in TELLING_FIELDS if value_at(item, *keys) is not None), None)
     if holds and kind in ("", holds.kind):
         item["kind"], item["apiVersion"] = holds.kind, item.get("apiVersion") or holds.api_version
     return item if kind or holds else None
@@ -71,4 +72,4 @@ def _whole(item: Json, holds: Resource | None, namespace: str, is_item: bool) ->
 def _is_list(document: Any, holds: Resource | None) -> bool:
     if not isinstance(document, dict) or not isinstance(document.get("items", ""), list | None):
         return False
-    return string(document, "kind").endswith("List") if "kind" in document else bool(document["items"] or holds)
+    return string_at(document, "kind").endswith("List") if "kind" in document else bool(document["items"] or holds)

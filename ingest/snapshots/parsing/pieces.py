@@ -36,7 +36,7 @@ class _Cut(NamedTuple):
     closing: bytes = b""
 
 
-def pieces(text: Stream, first_line: int, largest: int) -> Iterator[Piece]:
+def pieces_of(text: Stream, first_line: int, largest: int) -> Iterator[Piece]:
     """At each piece, the stream stands just after it."""
     opening, size = b"", min(PIECE_BYTES, largest)
     while len(data := text.peek(size + 1)) > size:

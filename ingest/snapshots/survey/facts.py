@@ -5,13 +5,13 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-from ingest.snapshots.fields import dig, items, string
 from ingest.snapshots.layout.kinds import must_gather
 from ingest.snapshots.layout.place import Place, Role
 from ingest.snapshots.survey.traits import TraitNotes
 from ingest.snapshots.survey.upgrade import upgrade_of
 from ingest.unpacking.errors import presentable
 from matcher.documents import Json, ObjectFile
+from matcher.objects import field, list_at, string_at
 from matcher.snapshots import Update
 from matcher.text.times import rfc3339
 from matcher.versions import Version
@@ -46,11 +46,11 @@ def _cluster_version(o: Json) -> Fields:
         Update(
             version=_fact(entry, "version") or "",
             state=_fact(entry, "state") or "",
-            started_at=rfc3339(string(entry, "startedTime")),
-            completed_at=rfc3339(string(entry, "completionTime")),
+            started_at=rfc3339(string_at(entry, "startedTime")),
+            completed_at=rfc3339(string_at(entry, "completionTime")),
         )
-        for entry in items(o, "status", "history")[:LONGEST_HISTORY]
-        if string(entry, "version")
+        for entry in list_at(o, "status", "history")[:LONGEST_HISTORY]
+        if string_at(entry, "version")
     ]
     version = _fact(o, "status", "desired", "version") or (history[0].version if history else None)
     cluster_id = _fact(o, "spec", "clusterID")
@@ -93,16 +93,16 @@ class Facts:
         for o in file.objects:
             kind = o["kind"]
             if kind == "Event":
-                self._active(string(o, "series", "lastObservedTime") or string(o, "lastTimestamp"))
+                self._active(string_at(o, "series", "lastObservedTime") or string_at(o, "lastTimestamp"))
             elif kind == "Lease":
-                self._active(string(o, "spec", "renewTime"))
+                self._active(string_at(o, "spec", "renewTime"))
             elif kind == "Node":
                 self._node(o)
             elif kind == "ClusterServiceVersion":
                 self._operator(o)
-            elif kind == "Namespace" and string(o, "metadata", "name") == "kube-system":
+            elif kind == "Namespace" and string_at(o, "metadata", "name") == "kube-system":
                 self.system_uid = max(filter(None, [self.system_uid, _fact(o, "metadata", "uid")]), default=None)
-            elif kind in SINGLETONS and string(o, "apiVersion").startswith(f"{CONFIG}/"):
+            elif kind in SINGLETONS and string_at(o, "apiVersion").startswith(f"{CONFIG}/"):
                 self._singleton(o, place)
 
     def note_file(self, role: Role, text: bytes) -> None:
@@ -136,16 +136,16 @@ class Facts:
     def _node(self, o: Json) -> None:
         if kubelet := _fact(o, "status", "nodeInfo", "kubeletVersion"):
             self._kubelets.add(kubelet)
-        if platform := PLATFORMS.get(string(o, "spec", "providerID").partition("://")[0]):
+        if platform := PLATFORMS.get(string_at(o, "spec", "providerID").partition("://")[0]):
             self._platforms.add(platform)
-        self.is_openshift |= bool(dig(o, "metadata", "labels", "node.openshift.io/os_id"))
-        for condition in items(o, "status", "conditions"):
-            self._active(string(condition, "lastHeartbeatTime"))
+        self.is_openshift |= bool(field(o, "metadata", "labels", "node.openshift.io/os_id"))
+        for condition in list_at(o, "status", "conditions"):
+            self._active(string_at(condition, "lastHeartbeatTime"))
 
     def _singleton(self, o: Json, place: Place) -> None:
         """A gather's copy wins; then the outermost, as a hosted cluster's lies inside its hub's; then the newest."""
         fields = SINGLETONS[o["kind"]](o)
-        revision = string(o, "metadata", "resourceVersion")[:20]
+        revision = string_at(o, "metadata", "resourceVersion")[:20]
         newness = int(revision) if revision.isdecimal() else 0
         in_gather = place.kind == must_gather.KIND
         rank = (bool(fields.get("version")), in_gather, -place.root.count("/"), newness, place.origin.path)
@@ -156,11 +156,11 @@ class Facts:
             self._singletons[o["kind"]] = (rank, place.root, fields)
 
     def _operator(self, o: Json) -> None:
-        if string(o, "status", "reason") == "Copied" or dig(o, "metadata", "labels", "olm.copiedFrom"):
+        if string_at(o, "status", "reason") == "Copied" or field(o, "metadata", "labels", "olm.copiedFrom"):
             return
         name = _VERSION_SUFFIX.sub("", _fact(o, "metadata", "name") or "")
         if name and (version := _fact(o, "spec", "version")):
-            phase = string(o, "status", "phase")
+            phase = string_at(o, "status", "phase")
             rank = RUNNING_PHASES.index(phase) if phase in RUNNING_PHASES else len(RUNNING_PHASES)
             self._operators.setdefault(name, set()).add((rank, version))
 
@@ -176,4 +176,4 @@ def _oldest(texts: set[str]) -> str | None:
 
 
 def _fact(o: Any, *keys: str) -> str | None:
-    return presentable(string(o, *keys), LONGEST_FACT) or None
+    return presentable(string_at(o, *keys), LONGEST_FACT) or None

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ingest.snapshots.fields import dig, items, string
 from ingest.snapshots.layout.kinds import insights, must_gather
 from ingest.snapshots.layout.place import Place
 from ingest.unpacking.errors import presentable
 from matcher.documents import Json, ObjectFile
+from matcher.objects import field, list_at, string_at
 from matcher.snapshots import NodeTraits, Traits
 
 Notes = Iterator[tuple[str, Any]]
@@ -24,14 +24,14 @@ LISTED_KINDS = ("ClusterOperator", "Node")
 
 def _cluster_version(o: Json) -> Notes:
     yield "mark", "version"
-    if known := items(o, "status", "capabilities", "knownCapabilities"):
-        enabled = items(o, "status", "capabilities", "enabledCapabilities")
+    if known := list_at(o, "status", "capabilities", "knownCapabilities"):
+        enabled = list_at(o, "status", "capabilities", "enabledCapabilities")
         yield "capabilities", tuple((_text(name), name in enabled) for name in known[:MOST_NAMES])
 
 
 def _infrastructure(o: Json) -> Notes:
-    if dig(o, "status"):
-        yield "hosted", string(o, "status", "controlPlaneTopology") == "External"
+    if field(o, "status"):
+        yield "hosted", string_at(o, "status", "controlPlaneTopology") == "External"
 
 
 def _feature_gate(o: Json) -> Notes:
@@ -39,13 +39,13 @@ def _feature_gate(o: Json) -> Notes:
 
 
 def _proxy(o: Json) -> Notes:
-    yield "proxy", tuple((name, bool(string(o, "spec", *keys))) for name, keys in PROXY_FIELDS.items())
+    yield "proxy", tuple((name, bool(string_at(o, "spec", *keys))) for name, keys in PROXY_FIELDS.items())
 
 
 def _network(o: Json) -> Notes:
-    if isinstance(ovn := dig(o, "spec", "defaultNetwork", "ovnKubernetesConfig"), dict):
+    if isinstance(ovn := field(o, "spec", "defaultNetwork", "ovnKubernetesConfig"), dict):
         # Before there were modes, an empty `ipsecConfig` turned it on.
-        yield "ipsec", ovn.get("ipsecConfig") is not None and string(ovn, "ipsecConfig", "mode") in ("", "Full")
+        yield "ipsec", ovn.get("ipsecConfig") is not None and string_at(ovn, "ipsecConfig", "mode") in ("", "Full")
 
 
 def _cloud_credential(o: Json) -> Notes:
@@ -55,22 +55,22 @@ def _cloud_credential(o: Json) -> Notes:
 
 def _secret(o: Json) -> Notes:
     mode = _text(o, "metadata", "annotations", "cloudcredential.openshift.io/mode")
-    if mode and string(o, "metadata", "namespace") == "kube-system":
+    if mode and string_at(o, "metadata", "namespace") == "kube-system":
         yield "credentials_mode", (1, mode)
 
 
 def _config_map(o: Json) -> Notes:
-    name = string(o, "metadata", "name")
-    if name in INSTALL_RECORDS and string(o, "metadata", "namespace") == "openshift-config":
+    name = string_at(o, "metadata", "name")
+    if name in INSTALL_RECORDS and string_at(o, "metadata", "namespace") == "openshift-config":
         # What follows a slash names the job or the account.
         yield "installer", (INSTALL_RECORDS.index(name), _text(o, "data", "invoker").partition("/")[0])
 
 
 def _node(o: Json) -> Notes:
-    labels = found if isinstance(found := dig(o, "metadata", "labels"), dict) else {}
+    labels = found if isinstance(found := field(o, "metadata", "labels"), dict) else {}
     roles = sorted(_text(key.removeprefix(ROLE)) for key in map(str, labels) if key.startswith(ROLE))
     architecture = _text(labels, "kubernetes.io/arch") or _text(o, "status", "nodeInfo", "architecture")
-    yield "Node", (string(o, "metadata", "name"), (architecture, _text(labels, "node.openshift.io/os_id"), *roles))
+    yield "Node", (string_at(o, "metadata", "name"), (architecture, _text(labels, "node.openshift.io/os_id"), *roles))
 
 
 def _named(o: Json) -> Notes:
@@ -78,7 +78,7 @@ def _named(o: Json) -> Notes:
 
 
 def _operator_group(o: Json) -> Notes:
-    if string(o, "metadata", "namespace") == "openshift-operators":
+    if string_at(o, "metadata", "namespace") == "openshift-operators":
         yield "mark", "operator group"
 
 
@@ -106,7 +106,7 @@ class TraitNotes:
     def note(self, file: ObjectFile, place: Place) -> None:
         notes: list[tuple[str, Any]] = []
         for o in file.objects:
-            if (reader := READERS.get(o["kind"])) and string(o, "apiVersion").startswith(reader[0]):
+            if (reader := READERS.get(o["kind"])) and string_at(o, "apiVersion").startswith(reader[0]):
                 notes += reader[1](o)
                 if o["kind"] in LISTED_KINDS and place.kind in (must_gather.KIND, insights.KIND):
                     notes.append(("gathered", o["kind"]))
@@ -151,4 +151,4 @@ def _complete(seen: dict[str, set[Any]]) -> set[str]:
 
 
 def _text(value: Any, *keys: str) -> str:
-    return presentable(string(value, *keys), LONGEST_TRAIT)
+    return presentable(string_at(value, *keys), LONGEST_TRAIT)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from io import BytesIO
 from itertools import compress, count
 
-from matcher.documents import LogChunk, Origin
+from matcher.documents import LogChunk
 from matcher.scan.errors.lines import LONGEST_BYTES, Template, error_in, suspects, template_of
 from matcher.scan.errors.marks import Mark, Marks, add_mark, coarser, minute_of, rebinned
-from matcher.scan.sightings import Place, Sighting, subject_of
+from matcher.scan.sightings import Place, Sighting, place_of, subject_of
 from matcher.text.times import HEAD
 
 MOST_GROUPS = 3000
@@ -156,7 +156,7 @@ def _runs(
 
 
 def _sight(group: Group, chunk: LogChunk, lines: list[bytes], positions: Sequence[int]) -> None:
-    place = _place(chunk.origin)
+    place = place_of(chunk.origin)
     if place not in group.logs:
         if len(group.logs) > MOST_LOGS:
             group.logs = {sighting.place: sighting for sighting in group.latest()}
@@ -165,10 +165,6 @@ def _sight(group: Group, chunk: LogChunk, lines: list[bytes], positions: Sequenc
     sighting, last = group.logs[place], lines[positions[-1]][: 4 * HEAD].decode(errors="replace")
     sighting.count += len(positions)
     sighting.last_time, sighting.subject = last[:HEAD], subject_of(chunk.origin, last)
-
-
-def _place(origin: Origin) -> Place:
-    return Place(origin.path, origin.namespace, origin.container, origin.unit, name=origin.pod)
 
 
 def _whole_words(line: bytes) -> str:

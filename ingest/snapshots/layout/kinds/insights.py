@@ -3,10 +3,10 @@
 import zlib
 from typing import Any
 
-from ingest.snapshots.fields import items, string
 from ingest.snapshots.layout.place import Role, Rule
 from ingest.snapshots.layout.resources import BY_KIND, Resource
 from matcher.documents import Json
+from matcher.objects import list_at, string_at
 
 KIND = "insights"
 
@@ -47,24 +47,24 @@ RULES = (
 
 def restored(item: Json, kind: str, namespace: str) -> Json | None:
     """The object that the operator cut down to this item, which has no `metadata`."""
-    if kind == "Event" and string(item, "message") and string(item, "lastTimestamp"):
-        name = f"{string(item, 'reason') or 'event'}.{zlib.crc32(repr(item).encode()):08x}".lower()
-        return item | {"metadata": {"name": name, "namespace": string(item, "namespace")}}
-    if kind == "ClusterServiceVersion" and string(item, "name") and string(item, "version"):
+    if kind == "Event" and string_at(item, "message") and string_at(item, "lastTimestamp"):
+        name = f"{string_at(item, 'reason') or 'event'}.{zlib.crc32(repr(item).encode()):08x}".lower()
+        return item | {"metadata": {"name": name, "namespace": string_at(item, "namespace")}}
+    if kind == "ClusterServiceVersion" and string_at(item, "name") and string_at(item, "version"):
         return _operator(item)
-    if string(item, "ObjectMeta", "name"):
+    if string_at(item, "ObjectMeta", "name"):
         return {"metadata": item["ObjectMeta"], "spec": item.get("Spec"), "status": item.get("Status")}
-    if string(item, "apiVersion") and string(item, "name") and "spec" in item:
+    if string_at(item, "apiVersion") and string_at(item, "name") and "spec" in item:
         return item | {"metadata": {"name": item["name"]} | ({"namespace": namespace} if namespace else {})}
     return None
 
 
 def _operator(item: Json) -> Json:
     package, _, namespace = item["name"].rpartition(".")
-    version, history = item["version"].removeprefix("v"), items(item, "csv_conditions")
+    version, history = item["version"].removeprefix("v"), list_at(item, "csv_conditions")
     last: Any = history[-1] if history else {}
     return {
         "metadata": {"name": f"{package or namespace}.v{version}", "namespace": namespace if package else ""},
-        "spec": {"displayName": string(item, "displayName"), "version": version},
-        "status": {key: string(last, key) for key in ("phase", "reason", "message")} | {"conditions": history},
+        "spec": {"displayName": string_at(item, "displayName"), "version": version},
+        "status": {key: string_at(last, key) for key in ("phase", "reason", "message")} | {"conditions": history},
     }
