@@ -7,6 +7,7 @@ from pathlib import Path
 
 import django
 import pytest
+from _pytest import runner as pytest_runner
 from django.conf import settings as django_settings
 from django.db import connection
 from django.db.models.signals import post_migrate
@@ -20,6 +21,7 @@ from matcher.library import Library
 from matcher.results import Result
 from precedent import environment
 from tests.support import forks, servers, services
+from tests.support.stack import roomy
 
 SHARED = Path(os.environ.get("PRECEDENT_SHARED", Path(__file__).parents[2] / "shared"))
 SLOW_FIXTURES = {"corpus", "serve", "browser", "redis_server"}
@@ -79,6 +81,11 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+@roomy
+def pytest_runtest_protocol(item, nextitem):
+    return pytest_runner.pytest_runtest_protocol(item, nextitem)
+
+
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if os.environ.get("CI") == "true" and reporter.stats.get("skipped"):
@@ -129,18 +136,25 @@ def django_db_setup(django_db_setup):
         "sqlite": ["DROP TRIGGER kb_event_no_update", "DROP TRIGGER kb_event_no_delete"],
         "postgresql": ["DROP TRIGGER kb_event_append_only ON kb_event"],
     }
-    connection.ops.execute_sql_flush = lambda statements: flush(lift[connection.vendor] + statements)
+
+    def empty(statements):
+        if connection.vendor == "postgresql":
+            # TRUNCATE makes new files for every table and index, which takes far longer.
+            statements = ["; ".join(f"DELETE FROM {table}" for table in connection.introspection.django_table_names())]
+        flush(lift[connection.vendor] + statements)
+
+    connection.ops.execute_sql_flush = empty
 
 
 @pytest.fixture
 def kb(transactional_db, settings, tmp_path, monkeypatch):
     """An empty knowledge base in this process, with real commits. `work` runs its jobs."""
-    from ingest.jobs.tasks import work
+    from ingest.worker.tasks import work
 
     assert work.app.conf.broker_url.startswith("memory://")
     settings.MEDIA_ROOT = tmp_path / "files"
     settings.SEARCH_INDEX = tmp_path / "search"
-    monkeypatch.setattr("ingest.snapshots.isolation.launch", forks.Analyst)
+    monkeypatch.setattr(forks.LAUNCH, forks.launch)
 
 
 @pytest.fixture
@@ -160,7 +174,8 @@ def signed_in(kb):
 @pytest.fixture
 def work(kb, monkeypatch):
     """Call it to do, in this thread, all that the followers and workers would."""
-    from ingest.jobs import rematch, review, runner
+    from ingest.jobs import rematch, review
+    from ingest.worker import runner
 
     monkeypatch.setattr(rematch, "QUIET", rematch.QUIET * 0)
 
@@ -193,12 +208,12 @@ def serving(once):
     """As `servers.serving`, but a data folder that does not exist yet is copied from one that is migrated."""
 
     @contextmanager
-    def prepared(folder, *options):
+    def prepared(folder, *options, **how):
         if not (folder / "data").exists():
             bare = ["--no-starter-pack"] if "--no-starter-pack" in options else []
             model = once("bare-data" if bare else "starter-data", lambda data: servers.prepare(data, *bare))
             shutil.copytree(model, folder / "data")
-        with servers.serving(folder, *options) as server:
+        with servers.serving(folder, *options, **how) as server:
             yield server
 
     return prepared
@@ -211,4 +226,4 @@ def serve(serving, tmp_path):
     To share one between tests, use `serving` in a fixture of a wider scope.
     """
     with ExitStack() as running:
-        yield lambda *options: running.enter_context(serving(tmp_path, *options))
+        yield lambda *options, **how: running.enter_context(serving(tmp_path, *options, **how))

@@ -1,6 +1,6 @@
 from tests.support.faults import caught_in_mid_scan, long_log, stored_files, story_of
 from tests.support.samples import LEDGER, log, pack
-from tests.support.servers import precedent
+from tests.support.servers import PROGRAM, precedent
 
 
 def test_an_import_from_another_shell_reaches_a_stored_snapshot(serve, tmp_path):
@@ -25,12 +25,12 @@ def test_an_import_from_another_shell_reaches_a_stored_snapshot(serve, tmp_path)
 
 
 def test_a_scan_is_finished_though_the_server_is_stopped_and_then_killed(serve, tmp_path):
-    data, server = tmp_path / "data", serve()
+    data, server = tmp_path / "data", serve(program=PROGRAM)
     server.upload("/api/v1/reports", "pack.yaml", pack())
     (_, snapshot), _ = caught_in_mid_scan(data, lambda: server.upload("/api/v1/snapshots", "a.log", long_log("cut")))
     server.process.terminate()
     assert server.process.wait(30) == 0
-    server, _ = caught_in_mid_scan(data, serve)
+    server, _ = caught_in_mid_scan(data, lambda: serve(program=PROGRAM))
     server.process.kill()
     server.process.wait(30)
 

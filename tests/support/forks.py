@@ -1,34 +1,50 @@
-"""Analysts and commands, forked from a process that has done their imports. A fresh one takes seconds to start."""
+"""Analysts and programs, forked from a process that has done their imports. A fresh one takes seconds to start."""
 
 import multiprocessing
 import os
 import sys
+import threading
+from importlib.metadata import distribution
+from multiprocessing import forkserver
 from pathlib import Path
-from subprocess import CompletedProcess
+from subprocess import CompletedProcess, TimeoutExpired
 from tempfile import TemporaryDirectory, TemporaryFile
+from unittest.mock import patch
 
 from ingest.snapshots.isolation import supervisor as analyst
-from precedent import cli
+from tests.support.stack import roomy
 
 FORKS = multiprocessing.get_context("forkserver")
-# None of these reads a setting or the environment as it is imported.
-READERS = ["ingest.feeds", "ingest.packs", "ingest.reports", "ingest.trackers"]
-LIBRARIES = ["celery.app", "django.db.migrations.executor", "django.core.management", "django.shortcuts", "psycopg"]
-FORKS.set_forkserver_preload([__name__, "precedent.cli.database", *READERS, *LIBRARIES])
+FORKS.set_forkserver_preload(["tests.support.preloaded"])
+LAUNCH = "ingest.snapshots.isolation.launch"
+PROGRAMS = {"precedent": "precedent-kb", "celery": "celery", "gunicorn": "gunicorn"}
+"""With the distribution of each."""
 
 
-class Analyst:
-    """Stands in for `isolation.launch` and the process that it gives. What runs in it is the real analyst."""
+class Fork:
+    """As much of `subprocess.Popen` as is used."""
 
-    def __init__(self, requests, library):
-        self._process = FORKS.Process(target=_analyse, args=[requests, library.read()], daemon=True)
-        self._process.start()
-        self.pid, self.kill, self.wait = self._process.pid, self._process.kill, self._process.join
+    def __init__(self, target, *arguments, daemon=False):
+        self._process = process = FORKS.Process(target=target, args=arguments, daemon=daemon)
+        process.start()
+        self.pid, self.kill, self.terminate = process.pid, process.kill, process.terminate
 
     def poll(self):
         return self._process.exitcode
 
+    def wait(self, timeout=None):
+        self._process.join(timeout)
+        if self.poll() is None:
+            raise TimeoutExpired(self._process.name, timeout)
+        return self.poll()
 
+
+def launch(requests, library):
+    """Stands in for the function at LAUNCH. What runs in the fork is the real analyst."""
+    return Fork(_analyse, requests, library.read(), daemon=True)
+
+
+@roomy
 def _analyse(requests, library):
     os.setpgid(0, 0)
     with TemporaryFile() as file:
@@ -40,21 +56,38 @@ def _analyse(requests, library):
     os._exit(0)
 
 
+def start(command, outputs, env, cwd=".", process_group=None):
+    """Starts one of PROGRAMS. `outputs` are the files for its standard output and error."""
+    for output in outputs:
+        output.touch()
+    return Fork(_program, [*map(str, command)], outputs, env, cwd, process_group)
+
+
 def precedent(env, *arguments):
     """Runs a `precedent` command to its end."""
-    arguments = [*map(str, arguments)]
     with TemporaryDirectory() as folder:
         outputs = [Path(folder, "stdout"), Path(folder, "stderr")]
-        process = FORKS.Process(target=_command, args=[env, arguments, outputs])
-        process.start()
-        process.join(120)
-        process.kill()
-        return CompletedProcess(arguments, process.exitcode, *(output.read_text() for output in outputs))
+        process = start(["precedent", *arguments], outputs, env)
+        try:
+            status = process.wait(120)
+        finally:
+            process.kill()
+        return CompletedProcess(arguments, status, *(output.read_text() for output in outputs))
 
 
-def _command(env, arguments, outputs):
+@roomy
+def _program(command, outputs, env, cwd, process_group):
+    if process_group is not None:
+        os.setpgid(0, process_group)
+    os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)
     for number, output in enumerate(outputs, 1):
-        os.dup2(os.open(output, os.O_WRONLY | os.O_CREAT), number)
-    cli.main(arguments, "precedent")
+        os.dup2(os.open(output, os.O_WRONLY | os.O_APPEND), number)
+    sys.argv = command
+    roomy(threading.Thread.run)
+    if command[:2] == ["precedent", "serve"]:
+        # Its analysts come from the fork server that it came from, which it would take for dead.
+        forkserver._forkserver.ensure_running = lambda: None
+        patch(LAUNCH, launch).start()
+    sys.exit(distribution(PROGRAMS[command[0]]).entry_points[command[0]].load()())

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 from django.core.files.base import ContentFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
-from tests.support.forks import precedent
+from tests.support.forks import Fork, precedent
 from tests.support.services import process, wait_for
 
 SCRIPTS = Path(sys.executable).parent
@@ -35,7 +35,7 @@ class Server:
     env: dict
     link: str = ""
     """The one-time link that `serve` printed, which signs in the admin."""
-    process: subprocess.Popen | None = None
+    process: subprocess.Popen | Fork | None = None
     log: Path | None = None
 
     def run(self, *arguments):
@@ -90,7 +90,7 @@ def prepare(data, *options):
 
 
 @contextmanager
-def serving(folder, *options, program=PROGRAM, cwd=None):
+def serving(folder, *options, program="precedent", cwd="."):
     """Runs `precedent serve` on a free port, with its data under this folder."""
     env, log = environment(folder / "data"), folder / "serve.log"
     log.unlink(missing_ok=True)

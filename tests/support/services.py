@@ -9,6 +9,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests.support import forks
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -59,9 +61,12 @@ def postgres(options=""):
 
 @contextmanager
 def process(command, log, **options):
-    """Runs a command with its output in a file, and stops it on leaving."""
-    with log.open("ab") as output:
-        child = subprocess.Popen(command, stdout=output, stderr=subprocess.STDOUT, **options)
+    """Runs a command with its output in a file, and stops it on leaving. A program given by path is never a fork."""
+    if command[0] in forks.PROGRAMS:
+        child = forks.start(command, [log, log], **options)
+    else:
+        with log.open("ab") as output:
+            child = subprocess.Popen(command, stdout=output, stderr=subprocess.STDOUT, **options)
     try:
         yield child
     finally:

@@ -16,6 +16,8 @@ UNWANTED_FEATURES = (
     # These cost seconds for each window, in processes that no test looks at.
     "RenderDocument,SpareRendererForSitePerProcess,WebUIOmniboxAimPopup,WebUIOmniboxPopup"
 )
+# No page needs a simulated graphics card, and short-lived pages are not worth collecting garbage for.
+THRIFT = ["--disable-gpu", "--disable-software-rasterizer", "--js-flags=--min-semi-space-size=64 --no-flush-bytecode"]
 
 
 @pytest.fixture
@@ -28,7 +30,7 @@ def browser():
     """Not for a whole run: Django refuses database calls while Playwright's event loop is running."""
     path = next(filter(None, map(shutil.which, PROGRAMS)), None) or pytest.skip("chromium is not on PATH")
     expect.set_options(timeout=PATIENCE_MS)
-    options = [*OFFLINE, UNWANTED_FEATURES]
+    options = [*OFFLINE, *THRIFT, UNWANTED_FEATURES]
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=options) as launched:
         yield launched
 
