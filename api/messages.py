@@ -10,9 +10,9 @@ from kb.events import TYPES
 from kb.webhooks import messages, records
 
 WEBHOOKS: dict[str, tuple[str, type[BaseModel], str]] = {
-    records.ANALYSIS: ("AnalysisFinished", messages.Analysis, "A snapshot was analysed, or could not be read."),
-    records.MATCH: ("MatchFound", messages.NewMatch, "An analysis or a rematch found a match."),
-    records.TEST: ("WebhookTest", messages.Trial, "An admin asked for a test."),
+    records.ANALYSIS: ("AnalysisFinished", messages.Analysis, "A snapshot was analysed, or could not be read"),
+    records.MATCH: ("MatchFound", messages.NewMatch, "An analysis or a rematch found a match"),
+    records.TEST: ("WebhookTest", messages.Trial, "An admin asked for a test"),
 }
 HEADERS = {
     "webhook-id": "The delivery's id, which is the same at every attempt.",

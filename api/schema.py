@@ -29,6 +29,8 @@ HEADERS: dict[str, Json] = {
 }
 ANALYSED = re.compile(r"/api/v1/(draft$|snapshots/\{id}/(?!history|past|.*feedback))")
 """The routes that need a snapshot to have been read."""
+BY_NAME = ComponentIdentity(None)  # type: ignore[no-untyped-call]
+"""A model is the same component whether it is a whole body or a part of one."""
 KEY = {"pattern": idempotency.PATTERN, **TEXT}
 
 
@@ -105,12 +107,12 @@ class Components(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
         return names.component(self.target.__name__)
 
     def get_identity(self, auto_schema: AutoSchema, direction: Direction) -> ComponentIdentity:
-        return ComponentIdentity(None)
+        return BY_NAME
 
     def map_serializer(self, auto_schema: AutoSchema, direction: Direction) -> Json:
         schema = schema_of(self.target, direction, PLACE)
         for name, part in schema.pop("$defs").items():
-            component = ResolvedComponent(name, ResolvedComponent.SCHEMA, part, ComponentIdentity(None))
+            component = ResolvedComponent(name, "schemas", part, BY_NAME)  # type: ignore[no-untyped-call]
             auto_schema.registry.register_on_missing(component)
             if auto_schema.registry[component].schema != part:
                 warn(f"Two classes would both be {name}. Give one another name in api/names.py.")
