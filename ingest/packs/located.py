@@ -8,6 +8,12 @@ import yaml
 _BaseLoader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TEXT = "tag:yaml.org,2002:str"
 _DEEPEST = 100
+# What a chat, a web page or an editor adds.
+_STRAYS = {
+    "```": "remove the code fence",
+    "\xa0": "replace the no-break spaces with plain ones",
+    "\t": "indent with spaces, not tabs",
+}
 
 
 class YamlError(ValueError):
@@ -29,7 +35,8 @@ class Located:
                 _refuse_what_is_not_json(node, loader)
             self.value: Any = self._root and loader.construct_document(self._root)
         except yaml.MarkedYAMLError as error:
-            raise YamlError(error.problem_mark.line + 1 if error.problem_mark else 1, str(error.problem)) from None
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            raise YamlError(line, f"{error.problem}{_advice(text, line)}") from None
         except yaml.reader.ReaderError as error:
             raise YamlError(text.encode().count(b"\n", 0, error.position) + 1, error.reason) from None
 
@@ -46,6 +53,12 @@ class Located:
                 node = node.value[step]
                 line = node.start_mark.line
         return line + 1
+
+
+def _advice(text: str, line: int) -> str:
+    """The parser may notice a stray character only on the line below it."""
+    near = "\n".join(text.split("\n")[max(line - 2, 0) : line])
+    return next((f"; {advice}" for sign, advice in _STRAYS.items() if sign in near), "")
 
 
 def _refuse_what_can_explode(text: str) -> None:

@@ -23,6 +23,9 @@ OPERATORS = {
 
 def product_of(issue: IssueBrief) -> str:
     """An issue that names no product is OpenShift's when its fixes are numbered like OpenShift's."""
+    # People type it in packs and edits, as in `OpenShift` or `Service Mesh`.
+    if (slug := "-".join(re.findall(r"\w+", issue.product.lower()))) in ("openshift", "kubernetes", *OPERATORS):
+        return slug
     majors = {version.major for fix in issue.fixed_in if (version := Version.parse(fix.version))}
     return issue.product or ("openshift" if majors and majors <= set(OPENSHIFT_MAJORS) else "")
 

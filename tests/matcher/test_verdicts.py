@@ -105,3 +105,10 @@ def test_advice_is_the_lowest_release_that_fixes_all_and_says_what_it_leaves():
 def test_advice_rests_only_on_strong_matches_that_have_not_recovered():
     assert advised(issue("4.14.9"), confidence="possible") == (None, [], [])
     assert advised(issue("4.14.9"), state="recovered") == (None, [], [])
+
+
+@pytest.mark.parametrize(("product", "fix"), [("OpenShift", "4.14.9"), ("Kubernetes ", "1.27.9"), ("ACM", "2.12.9")])
+def test_a_product_is_known_however_a_person_typed_it(product, fix):
+    operators = {"advanced-cluster-management": "2.12.0"}
+    cluster = {"version": "4.14.3", "kubernetes_version": "1.27.6", "operators": operators}
+    assert said(issue(fix, product=product), **cluster) == ("fix_available", fix)

@@ -1,4 +1,3 @@
-
 import jsonschema
 import pytest
 import yaml
@@ -81,6 +80,19 @@ def test_a_fault_names_its_file_line_and_cause(old, new, fault):
     with pytest.raises(PackError) as raised:
         check_pack((PACK + SIGNED).replace(old, new).encode(), "pack.yaml")
     assert any(found.startswith(f"pack.yaml:{fault}") for found in raised.value.faults), raised.value.faults
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "advice"),
+    [
+        ("    title", "\ttitle", "indent with spaces, not tabs"),
+        ("title: ", "title:\xa0", "replace the no-break spaces"),
+        ("# A comment", "```yaml", "remove the code fence"),
+    ],
+)
+def test_what_pasting_added_to_a_pack_is_named(old, new, advice):
+    with pytest.raises(PackError, match=advice):
+        read_pack(PACK.replace(old, new).encode(), "pack.yaml")
 
 
 TEXTS = st.text(st.sampled_from("ab \n\t\r#:-'\"|>é\x85\u2028\x00=*&!%")) | st.sampled_from(
