@@ -1,5 +1,9 @@
 """Wording that the pages, the terminal and messages share."""
 
+import re
+
+_GATHER_FOLDER = re.compile(r".*(?:sha256-[0-9a-f]{64}|\.local\.\d+)/")
+
 VERDICTS = {
     "fix_available": "Fix available",
     "fix_in_later_stream": "Fixed in a later stream",
@@ -12,3 +16,8 @@ VERDICTS = {
 def counted(number: int, noun: str) -> str:
     plural = "es" if noun.endswith(("ch", "ss")) else "s"
     return f"{number:,} {noun}{'' if number == 1 else plural}"
+
+
+def within_gather(path: str) -> str:
+    """A must-gather's paths all start with the same folders, of up to 150 characters."""
+    return path[found.end() :] if (found := _GATHER_FOLDER.match(path)) else path

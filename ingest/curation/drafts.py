@@ -36,7 +36,10 @@ NOTHING = (
     "Choose a line with a message or a field's value, or write the signature yourself."
 )
 SHARED = "This snapshot is restricted, but everyone can read an issue. Check the title, signature and examples first."
-ONLY_POSSIBLE = "So it is under possible_when. Add what names the cause before you make it strong_when."
+ONLY_POSSIBLE = (
+    "So this draft gives only possible matches. Once it names the cause, change `possible_when` to `strong_when` "
+    "and its example to `expect: strong`."
+)
 
 
 class Source(Model):

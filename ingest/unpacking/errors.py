@@ -7,6 +7,7 @@ from matcher.redaction import redact
 MOST_WARNINGS = 20
 LONGEST_WARNING = 1000
 JOIN = "join the parts first (`cat NAME.* > NAME`)"
+STOPPED = "reading stopped in this file"
 
 
 class Unreadable(Exception):
@@ -39,6 +40,7 @@ class Losses(dict[str, str]):
     def warnings(self) -> list[str]:
         """Sorted, so that the order of an archive's members does not show."""
         first = sorted(self.items())[:MOST_WARNINGS]
+        first = [(path, STOPPED if path and cause == self.get("") else cause) for path, cause in first]
         lines = [f"{path}: {cause}" if path else f"{cause[:1].upper()}{cause[1:]}." for path, cause in first]
         if len(self) > MOST_WARNINGS:
             lines.append(f"{len(self) - MOST_WARNINGS:,} more files could not be read in full.")

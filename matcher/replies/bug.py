@@ -31,7 +31,7 @@ def bug_report(snapshot: Snapshot, problem: Problem | None) -> Iterator[Block]:
     yield Heading("Actual results")
     yield from cause_quoted(problem) if problem else [_TO_FILL_IN]
     yield Heading("Expected results")
-    yield Paragraph("None of the above.") if problem else _TO_FILL_IN
+    yield Paragraph("This does not happen.") if problem else _TO_FILL_IN
     yield Heading("Additional info")
     yield bullets(_circumstances(snapshot))
 
@@ -41,11 +41,19 @@ def _title(problem: Problem | None) -> str:
         return "(Title to be filled in)"
     outermost = f"{problem.chain[0].title}: " if problem.chain else ""
     title = one_line(problem.title.removeprefix(outermost))
-    cause = shorten(one_line(problem.cause), LONGEST_CAUSE, placeholder="")
+    cause = _shortened(one_line(problem.cause))
     if problem.kind == "error":
         return cause or title
     # Without the backticks, our own words before the error would be derived as part of it.
     return f"{title}: `{cause}`" if cause and "`" not in cause else title
+
+
+def _shortened(cause: str) -> str:
+    """The last clauses name the fault, unless too little of them fits."""
+    clauses = cause.split(": ")
+    tails = (": ".join(clauses[start:]) for start in range(len(clauses)))
+    tail = next((tail for tail in tails if len(tail) <= LONGEST_CAUSE), "")
+    return tail if len(tail) > LONGEST_CAUSE // 3 else shorten(cause, LONGEST_CAUSE, placeholder="")
 
 
 def _fields(snapshot: Snapshot) -> list[str]:

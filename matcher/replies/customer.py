@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from matcher.replies.blocks import Block, Code, Heading, Paragraph, bullets, prose
-from matcher.replies.wording import cause_quoted, checked, listed, moment, quoted
+from matcher.replies.wording import cause_quoted, checked, listed, moment, quoted, steps
 from matcher.results import Match, Problem, Result, standing_of
 from matcher.snapshots import Snapshot
 from matcher.verdicts.products import product_of
@@ -38,24 +38,24 @@ def letter(result: Result, problems: list[Problem], commands: list[str]) -> Iter
         return
     findings = [match for match in result.matches if standing_of(match) == "strong"]
     yield Paragraph(f"Thank you for the data{_origin(snapshot)}. {_outcome(len(findings))}")
-    if snapshot.status == "partial" or result.signatures.errors:
+    is_partial = snapshot.status == "partial"
+    if is_partial or result.signatures.errors:
         yield Paragraph("Part of the data could not be read or checked, so there may be more than we report here.")
     for match in findings:
-        yield from _match(match, snapshot)
+        yield from _match(match, result)
     yield from _advice(result)
     for match in result.matches:
         if standing_of(match) != "strong":
-            yield from _match(match, snapshot)
+            yield from _match(match, result)
+    if not findings and snapshot.checked and not any(problem.level == "broken" for problem in problems):
+        yield from _nothing_broken(snapshot)
     if problems:
         yield Heading("What else we saw" if findings else "What we saw")
         if problems[0].level != "broken":
             yield Paragraph("The following is unusual, but we do not know that it does any harm.")
         yield from _problems(problems)
-    if not findings and snapshot.checked and not any(problem.level == "broken" for problem in problems):
-        yield Heading("What we checked")
-        yield Paragraph(f"We looked at {checked(snapshot)}. A fault that leaves no trace in these would not show.")
-    if commands or not findings:
-        yield from _request(commands, asks_for_symptoms=not findings)
+    if commands or is_partial or not findings:
+        yield from _request(commands, asks_again=is_partial, asks_for_symptoms=not findings)
 
 
 def _origin(snapshot: Snapshot) -> str:
@@ -69,7 +69,14 @@ def _outcome(findings: int) -> str:
     return "It shows a known issue." if findings == 1 else f"It shows {findings} known issues."
 
 
-def _match(match: Match, snapshot: Snapshot) -> Iterator[Block]:
+def _nothing_broken(snapshot: Snapshot) -> Iterator[Block]:
+    scope = " in the part that we could read" if snapshot.status == "partial" else ""
+    yield Heading("What we checked")
+    yield Paragraph(f"Our checks found nothing broken{scope}. They covered {checked(snapshot)}.")
+    yield Paragraph("A fault that leaves no trace in these would not show.")
+
+
+def _match(match: Match, result: Result) -> Iterator[Block]:
     issue, standing = match.issue, standing_of(match)
     yield Heading(f"{_HEADINGS[standing]}: {issue.title}")
     yield Paragraph(f"{issue.key}, {issue.url}" if _PUBLIC_ADDRESS.fullmatch(issue.url) else issue.key, "Reference")
@@ -77,32 +84,38 @@ def _match(match: Match, snapshot: Snapshot) -> Iterator[Block]:
         yield Paragraph(_CAVEATS[standing])
     if standing == "rejected":
         return
-    for evidence in [*{one.text: one for one in reversed(match.evidence[:MOST_EVIDENCE])}.values()][::-1]:
-        yield from quoted(evidence)
+    distinct = [*{one.text: one for one in reversed(match.evidence[:MOST_EVIDENCE])}.values()][::-1]
+    for before, evidence in zip([None, *distinct], distinct, strict=False):
+        yield from quoted(evidence, after=before)
     if issue.workarounds:
         yield Paragraph("", "Workaround" if standing == "strong" else "Workaround for that issue")
         yield from prose(issue.workarounds[0].text)
     else:
         yield Paragraph("We have none to offer at this point.", "Workaround")
-    yield Paragraph(_fix(match, snapshot), "Fix")
+    yield Paragraph(_fix(match, result), "Fix")
 
 
-def _fix(match: Match, snapshot: Snapshot) -> str:
+def _fix(match: Match, result: Result) -> str:
     verdict, product = match.verdict, product_of(match.issue)
     name = _PRODUCTS.get(product, product)
     fixed = f"It is fixed in {name} {listed([fix.version for fix in match.issue.fixed_in])}.".replace("  ", " ")
     if verdict.status == "no_fix":
         return "We cannot name a release that fixes it at this point."
     if verdict.status == "should_be_fixed":
-        return f"{fixed} Your version, {verdict.version}, should have that fix, so the cause here may be another."
+        either = "either the issue has come back or something else causes the same symptoms"
+        return f"{fixed} Your version, {verdict.version}, should have that fix, so {either}."
     if verdict.status == "unknown":
         return f"{fixed} The data does not tell us whether your version has that fix."
     if not verdict.upgrade_to:
         return f"{fixed} Your version, {verdict.version}, does not have that fix."
-    if verdict.upgrade_to == snapshot.version:
+    if verdict.upgrade_to == result.snapshot.version:
         return f"The update in progress, to {verdict.upgrade_to}, has the fix."
     later = " We cannot name a fix in your current minor version." if verdict.status == "fix_in_later_stream" else ""
-    return f"Update {name or 'the product'} from {verdict.version} to {verdict.upgrade_to}.{later}"
+    # One letter must not send the customer to two versions.
+    is_advised = match.issue.key in result.advice.fixes and result.advice.listed is not False
+    target = result.advice.upgrade_to if is_advised else verdict.upgrade_to
+    since = f" The fix is there from {verdict.upgrade_to} on." if target != verdict.upgrade_to else ""
+    return f"Update {name or 'the product'} from {verdict.version} to {target}.{since}{later}"
 
 
 def _advice(result: Result) -> Iterator[Block]:
@@ -121,10 +134,11 @@ def _advice(result: Result) -> Iterator[Block]:
 
 def _problems(problems: list[Problem]) -> Iterator[Block]:
     for problem in problems[:MOST_QUOTED]:
-        yield Heading(problem.title, 3)
-        if problem.chain:
-            yield Paragraph("From the symptom down to the innermost error:")
-            yield bullets(link.title for link in problem.chain)
+        symptom, *causes = steps(problem)
+        yield Heading(symptom.title, 3)
+        if causes:
+            yield Paragraph("The data leads from there to:")
+            yield bullets(link.title for link in causes)
         yield from cause_quoted(problem)
     if rest := problems[MOST_QUOTED:]:
         yield Heading("Also", 3)
@@ -132,14 +146,16 @@ def _problems(problems: list[Problem]) -> Iterator[Block]:
         yield bullets([*(problem.title for problem in rest[:MOST_NAMED]), *more])
 
 
-def _request(commands: list[str], *, asks_for_symptoms: bool) -> Iterator[Block]:
+def _request(commands: list[str], *, asks_again: bool, asks_for_symptoms: bool) -> Iterator[Block]:
     yield Heading("What we need from you")
-    if commands:
-        yield Paragraph("Please run these commands, and send us all that they print or save in one archive:")
-        yield Code("\n".join(commands))
-    if any("NAMESPACE" in command for command in commands):
-        yield Paragraph("In place of NAMESPACE, put each namespace in which you see the trouble.")
-    if len(commands) > 1:
-        yield Paragraph("If one says that something does not exist, go on with the next.")
+    if asks_again:
+        yield Paragraph("Please check that the collection finished and that the file is complete, and send it again.")
     if asks_for_symptoms:
         yield Paragraph("Please tell us what fails, when it began, and what changed shortly before.")
+    if commands:
+        yield Paragraph("Please run the following, and send us the output and any saved files in one archive:")
+        yield Code("\n".join(commands))
+    if any("NAMESPACE" in command for command in commands):
+        yield Paragraph("Replace NAMESPACE with each namespace in which you see the trouble.")
+    if len(commands) > 1:
+        yield Paragraph("If a command reports that a resource does not exist, go on with the next one.")

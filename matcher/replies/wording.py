@@ -1,14 +1,12 @@
 """What the reply and the bug report both say about a snapshot and its evidence."""
 
-import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from matcher.replies.blocks import Block, Code, Paragraph, one_line
-from matcher.results import Evidence, Problem
+from matcher.results import Evidence, Link, Problem
 from matcher.snapshots import Snapshot
-
-_IMAGE_FOLDER = re.compile(r".*sha256-[0-9a-f]{64}/")
+from matcher.wording import within_gather
 
 
 def moment(time: datetime) -> str:
@@ -23,14 +21,22 @@ def checked(snapshot: Snapshot) -> str:
     return listed([f"{one.count:,} {one.what}" for one in snapshot.checked])
 
 
-def quoted(evidence: Evidence) -> Iterator[Block]:
-    path = one_line(_IMAGE_FOLDER.sub("", evidence.path)).replace("`", "'")
-    about = [f"From `{path}`", f"line {evidence.line}" if evidence.line else ""]
+def quoted(evidence: Evidence, after: Evidence | None = None) -> Iterator[Block]:
+    path = one_line(within_gather(evidence.path)).replace("`", "'")
+    source = "the same file" if after and after.path == evidence.path else f"`{path}`"
+    about = [f"From {source}", f"line {evidence.line}" if evidence.line else ""]
     if evidence.count > 1:
         about.append(f"{evidence.count:,} times")
         about.append(f"last at {moment(evidence.last_seen)}" if evidence.last_seen else "")
     yield Paragraph(", ".join(filter(None, about)) + ":")
     yield Code(evidence.text)
+
+
+def steps(problem: Problem) -> list[Link]:
+    """The first is the heading. A title that only sums up the chain gives way to it."""
+    if problem.chain and problem.title.startswith(problem.chain[0].title):
+        return problem.chain
+    return [Link(title=problem.title, evidence=[]), *problem.chain]
 
 
 def innermost(problem: Problem) -> Evidence | None:

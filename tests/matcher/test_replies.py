@@ -113,6 +113,7 @@ def test_the_version_to_go_to_is_a_real_release_for_the_chosen_findings():
     found = result(match(fixed_in=[{"version": "4.14.9"}]), match("BZ-2", fixed_in=[{"version": "4.14.20"}]))
     feeds = Feeds(releases=["4.14.2", "4.14.10", "4.14.20"])
     assert "OpenShift 4.14.20 fixes BZ-1 and BZ-2." in reply_to(found, feeds=feeds).text
+    assert reply_to(found, feeds=feeds).text.count("from 4.14.2 to 4.14.20.") == 2
     assert "OpenShift 4.14.10 fixes BZ-1." in reply_to(found, issues=["BZ-1"], feeds=feeds).text
 
 
@@ -238,3 +239,30 @@ def test_escaped_text_reads_as_it_was_written():
     words = "# <img src=x> [a](b) *c* _d_ snake_case &amp; a|b \\ 1. ~e~"
     rendered = [token.content for token in tokens(written([Paragraph(words)], "markdown")) if token.type == "text"]
     assert "".join(rendered) == words
+
+
+@pytest.mark.parametrize("matches", [[], [match()]])
+def test_a_partly_read_snapshot_is_asked_for_again(matches):
+    assert "send it again" in reply_to(result(*matches, status="partial")).text
+    assert "send it again" not in reply_to(result(*matches)).text
+
+
+@pytest.mark.parametrize(("status", "scope"), [("done", ""), ("partial", " in the part that we could read")])
+def test_finding_nothing_broken_is_said_with_its_scope(status, scope):
+    facts = {"status": status, "checked": [{"what": "nodes", "count": 6, "looked_for": "not ready"}]}
+    assert f"found nothing broken{scope}. They covered 6 nodes." in reply_to(result(**facts)).text
+    assert "nothing broken" not in reply_to(result(problems=[problem()], **facts)).text
+
+
+def test_a_reply_names_each_file_and_each_step_of_a_chain_once():
+    chain = [{"title": title, "evidence": []} for title in ("The pool is stuck", "The node fails")]
+    stuck = problem(title="The pool is stuck: The node fails", chain=chain, evidence=[])
+    lines = [evidence(text) | {"path": "must-gather.local.42/till.log"} for text in ("one", "two")]
+    text = reply_to(result(match() | {"evidence": lines}, problems=[stuck])).text
+    parts = ["The pool is stuck", "The node fails", "`till.log`", "the same file"]
+    assert [text.count(part) for part in parts] == [1] * len(parts)
+
+
+def test_a_long_error_keeps_its_innermost_clauses_in_the_title_of_a_bug_report():
+    draft = reply_to(result(problems=[problem(cause=f"failed to sync {'the till and ' * 12}the shop: {LEDGER}")]))
+    assert draft.bug_report.startswith(f"# Operator ledger is degraded: `{LEDGER}`")

@@ -74,6 +74,7 @@ def test_a_cut_archive_gives_what_was_readable(scan, packing):
     result = scan(packed[: len(packed) * 2 // 3])
     assert (result.snapshot.status, result.snapshot.version) == ("partial", "4.7.13")
     assert result.snapshot.warnings[0].startswith("The data is cut short")
+    assert "".join(result.snapshot.warnings).count("send it again") == 1
     assert found(result) == [(LOG, 2)]
 
 

@@ -1,6 +1,7 @@
 import re
 from types import SimpleNamespace
 from urllib.parse import parse_qs, urlsplit
+from uuid import UUID
 
 from django.template.loader import render_to_string
 
@@ -101,6 +102,31 @@ def test_with_nothing_broken_it_says_what_was_checked_or_that_nothing_was(kb):
     assert not re.search("nothing broken|0 broken", unchecked)
 
 
+def test_a_partial_scan_warns_before_any_count_and_qualifies_each_finding_of_nothing(kb):
+    checked = [{"what": "nodes", "count": 6, "looked_for": "not ready"}]
+    html = screen({"checked": checked, "status": "partial", "warnings": ["Run `cat <a>`."]}, signatures={"checked": 3})
+    assert text(html).startswith("Part of this snapshot could not be read")
+    assert "<code>cat &lt;a&gt;</code>" in html
+    assert "No known issue matched in the part that was read" in html
+    assert "None found broken" not in html
+
+
+def test_strong_matches_are_named_with_their_verdicts_before_what_is_broken(kb):
+    matches = [match("A-1", "strong", "ongoing"), match("B-2", "possible", "ongoing")]
+    top = text(screen(problems=[problem("p")], matches=matches)).partition("Broken now")[0]
+    assert ("A-1 A title No fix recorded" in top, "B-2" in top) == (True, False)
+
+
+def test_only_an_unexplained_problem_invites_a_bug_report():
+    def links(**fields):
+        result = Result(snapshot={"kind": "log"}, problems=[problem("p", **fields)])
+        context = {"result": result, "problem": result.problems[0], "snapshot": {"id": UUID(int=1)}}
+        return render_to_string("findings/problem.html", context)
+
+    assert "reply?problem=p#bug-report" in links()
+    assert "bug-report" not in links(explained_by=["A-1"])
+
+
 def test_evidence_leads_to_its_line_and_a_problem_to_a_draft_for_engineers_only(signed_in, work):
     snapshot = samples.upload(sample.archive(), sample.NAME)
     work()
@@ -111,7 +137,8 @@ def test_evidence_leads_to_its_line_and_a_problem_to_a_draft_for_engineers_only(
     asked = [parse_qs(urlsplit(link).query) for link in page.links()]
     assert problems
     for one in problems:
-        assert {"snapshot": [str(snapshot)], "problem": [one["key"]]} in asked
+        assert ({"snapshot": [str(snapshot)], "problem": [one["key"]]} in asked) == (not one["explained_by"])
         for evidence in one["evidence"]:
             assert {"path": [evidence["path"]], "line": [str(evidence["line"])]} in asked
+    assert "Draft an issue" in page.text
     assert "Draft an issue" not in signed_in("viewer").get(f"/snapshots/{snapshot}").text

@@ -9,6 +9,11 @@ def test_a_case_goes_from_the_first_screen_to_a_copied_reply(serve, visit):
     page.wait_for_url("**line=*")
     page.go_back()
 
+    page.get_by_text("Add a case number").click()
+    expect(page.get_by_label("Case number")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.get_by_label("Case number")).to_be_hidden()
+
     page.get_by_role("link", name="Write the reply").click()
     reply = page.locator("#reply-text")
     expect(reply).to_contain_text("## Known issue: One failed pruner run")

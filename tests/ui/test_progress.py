@@ -29,6 +29,18 @@ def test_a_rematch_shows_its_progress_and_can_be_cancelled_and_resumed(engineer,
     assert ("1 strong" in text, "rematch" in text.lower()) == (True, False)
 
 
+def test_an_issue_keeps_looking_for_its_snapshots_until_the_rematch_is_over(engineer, work):
+    samples.upload(samples.log(samples.LEDGER))
+    work()
+    samples.learn(samples.pack())
+    waiting = engineer.get("/issues/KB-ledger")
+    assert "0 of 1 snapshot checked No stored snapshot has matched this issue so far." in text_of(waiting)
+    assert 'hx-select="#sightings"' in waiting.text
+    work()
+    done = engineer.get("/issues/KB-ledger").text
+    assert ("operator.log" in done, 'hx-select="#sightings"' in done) == (True, False)
+
+
 def test_the_bar_moves_during_a_long_scan_until_it_is_cancelled(serve, visit):
     server = serve("--no-starter-pack")
     server.upload("/api/v1/reports", "pack.yaml", samples.pack())

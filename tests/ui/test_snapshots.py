@@ -34,7 +34,7 @@ def test_no_match_says_what_was_checked(engineer, work):
     snapshot = samples.upload(samples.log("starting"))
     work()
     text = text_of(engineer.get(f"/snapshots/{snapshot}"))
-    assert "No known issue matched. 1 signature checked" in text
+    assert "1 signature checked No known issue matched." in text
     assert "healthy" not in text.lower()
 
 

@@ -16,7 +16,7 @@ from django.utils.safestring import SafeString
 from kb.models import Role, User
 from kb.records import SnapshotRecord
 from matcher.results import Check, Outcome
-from matcher.wording import VERDICTS, counted
+from matcher.wording import VERDICTS, counted, within_gather
 
 register = template.Library()
 register.filter(counted)
@@ -43,7 +43,6 @@ SECTIONS = {
 FENCED = re.compile(r"^ {0,3}```[\w-]*[ \t]*\n(.*?)\n {0,3}```[ \t]*$", re.MULTILINE | re.DOTALL)
 BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)+")
 COMMAND = re.compile(r"(?:\$|oc|kubectl|sudo) ")
-IMAGE_FOLDER = re.compile(r".*sha256-[0-9a-f]{64}(?=/)")
 BACKTICKED = re.compile(r"`([^`\n]+)`")
 
 
@@ -116,9 +115,16 @@ def any_pending(snapshots: Iterable[SnapshotRecord]) -> bool:
 
 @register.filter
 def file_path(path: str) -> SafeString:
-    """A must-gather's paths all start with the same 150 characters. They are clipped, but still copied."""
-    head = found[0] if (found := IMAGE_FOLDER.match(path)) else ""
+    """The folders that hold the whole gather are clipped, but still copied."""
+    head = path.removesuffix(within_gather(path)).removesuffix("/")
     return format_html('<span class="clipped" title="{0}">{0}</span>{1}', head, path[len(head) :])
+
+
+@register.filter
+def with_code(text: str) -> SafeString:
+    """For our own messages, which mark commands and names with backticks."""
+    parts = enumerate(BACKTICKED.split(text))
+    return format_html_join("", "{}", ((format_html("<code>{}</code>", one) if at % 2 else one,) for at, one in parts))
 
 
 @register.filter

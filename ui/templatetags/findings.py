@@ -7,8 +7,8 @@ from uuid import UUID
 from django import template
 from django.urls import reverse
 
-from matcher.replies.wording import innermost
-from matcher.results import Evidence, Link, Problem
+from matcher.replies.wording import innermost, steps
+from matcher.results import Evidence, Problem
 from matcher.snapshots import Upgrade
 
 register = template.Library()
@@ -44,17 +44,10 @@ def off_chain(problem: Problem) -> list[Evidence]:
 
 
 @register.filter
-def steps(problem: Problem) -> list[Link]:
-    """The first is the heading. A title that only sums up the chain gives way to it."""
-    if problem.chain and problem.title.startswith(problem.chain[0].title):
-        return problem.chain
-    return [Link(title=problem.title, evidence=[]), *problem.chain]
-
-
-@register.filter
 def beside_version(upgrade: Upgrade) -> str:
     """Without the target, which is shown beside it and can be 60 characters long."""
     return re.sub(rf" (?:at|to) {re.escape(upgrade.target)}(?![\w.-])", "", upgrade.summary)
 
 
 register.filter(innermost)
+register.filter(steps)

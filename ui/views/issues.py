@@ -34,7 +34,7 @@ def detail(request: HttpRequest, key: str) -> HttpResponse:
     reports, family = get_reports(key), get_family(key)
     context = {
         "issue": with_citations(issue, reports),
-        "signature": yaml_of(issue.signature, width=90),
+        "signature": yaml_of(issue.signature, width=72),
         "record": get_record(key),
         "reports": reports,
         "family": family,

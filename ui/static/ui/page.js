@@ -2,6 +2,7 @@
 import "./copy.js";
 import "./focus.js";
 import "./keys.js";
+import "./menus.js";
 import "./requests.js";
 import "./upload.js";
 
@@ -13,15 +14,3 @@ function unfoldTarget() {
 }
 window.addEventListener("hashchange", unfoldTarget);
 unfoldTarget();
-
-const menu = document.querySelector(".masthead .menu");
-for (const type of ["click", "focusin"]) {
-  document.addEventListener(type, ({ target }) => {
-    if (menu && !menu.contains(target) && !target.closest("dialog")) menu.open = false;
-  });
-}
-menu?.addEventListener("keydown", ({ key }) => {
-  if (key !== "Escape") return;
-  menu.open = false;
-  menu.querySelector("summary").focus();
-});
