@@ -21,3 +21,7 @@ def counted(number: int, noun: str) -> str:
 def within_gather(path: str) -> str:
     """A must-gather's paths all start with the same folders, of up to 150 characters."""
     return path[found.end() :] if (found := _GATHER_FOLDER.match(path)) else path
+
+
+def listed(words: list[str], joint: str = "and") -> str:
+    return f" {joint} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

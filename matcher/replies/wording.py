@@ -6,15 +6,11 @@ from datetime import UTC, datetime
 from matcher.replies.blocks import Block, Code, Paragraph, one_line
 from matcher.results import Evidence, Link, Problem
 from matcher.snapshots import Snapshot
-from matcher.wording import within_gather
+from matcher.wording import listed, within_gather
 
 
 def moment(time: datetime) -> str:
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
-
-
-def listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def checked(snapshot: Snapshot) -> str:

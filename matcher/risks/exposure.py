@@ -4,6 +4,7 @@ from matcher.feeds import Answer, MatchingRule
 from matcher.risks import metrics, promql
 from matcher.risks.samples import ONE, ZERO, Unsupported, Vector, doubts_of
 from matcher.snapshots import Snapshot
+from matcher.wording import listed
 
 
 def answer(rules: list[MatchingRule], snapshot: Snapshot) -> tuple[Answer, str]:
@@ -31,17 +32,11 @@ def _queried(query: str, snapshot: Snapshot) -> tuple[Answer, str]:
     except Unsupported as limit:
         return "unknown", f"The condition {limit}."
     values = {sample.value for sample in samples}
-    basis = _listed(
-        list(dict.fromkeys(metrics.METRICS[name].topic for name in asked if name in metrics.METRICS)), "and"
-    )
+    basis = listed(list(dict.fromkeys(metrics.METRICS[name].topic for name in asked if name in metrics.METRICS)))
     if values == {ONE} and any(sample.is_sure for sample in samples):
         return "exposed", f"The condition holds, going by {basis or 'itself alone'}."
     if values == {ZERO}:
         return "not_exposed", f"The condition does not hold, going by {basis or 'itself alone'}."
     if doubts := sorted(doubts_of(sample for sample in samples if sample.value != ZERO)):
-        return "unknown", f"The snapshot does not give {_listed(doubts, 'or')}."
+        return "unknown", f"The snapshot does not give {listed(doubts, 'or')}."
     return "unknown", "The condition gives neither 0 nor 1 for this cluster."
-
-
-def _listed(names: list[str], word: str) -> str:
-    return f" {word} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
