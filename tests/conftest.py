@@ -9,6 +9,7 @@ import django
 import pytest
 from _pytest import runner as pytest_runner
 from django.conf import settings as django_settings
+from django.contrib.contenttypes.management import create_contenttypes
 from django.db import connection
 from django.db.models.signals import post_migrate
 from django.test import Client
@@ -58,7 +59,8 @@ def pytest_configure(config):
         django_settings.DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
     django_settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     django.setup()
-    # Roles decide what a user may do. Django would fill its table of permissions again after every test.
+    # Roles decide what a user may do. Django would fill its permissions and content types again after every test.
+    post_migrate.disconnect(create_contenttypes)
     post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
     # Without the project's app, an upload in this process would look for Celery's default broker on localhost.
     from precedent.celery import app

@@ -32,6 +32,11 @@ class Comparison:
     seen: set = field(default_factory=set)
 
     def of(self, old, new, where):
+        if old == new:
+            # It can differ only in what it refers to, and one look at that is enough.
+            if "$ref" not in (text := repr(old)) or text in self.seen:
+                return
+            self.seen.add(text)
         old, new = _spelt_out(old), _spelt_out(new)
         if self.direction == INPUT and "default" in old and old["default"] != new.get("default", ...):
             yield f"{where}: the default is no longer {json.dumps(old['default'])}"

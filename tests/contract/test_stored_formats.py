@@ -30,6 +30,7 @@ from matcher.snapshots import Snapshot
 from matcher.timeline import Timeline
 from tests.contract.backups.reading import ANSWERS, FIRST, FOLDER, manifest_of, narrowed, rows_in
 from tests.snapshots.gathers import tar
+from tests.support import servers
 
 BACKUPS = sorted(FOLDER.glob("backup-*.zip"))
 
@@ -165,3 +166,10 @@ def test_a_value_keeps_its_reference_when_its_model_gains_a_field():
 def test_an_issue_that_is_created_with_no_key_gets_the_same_one(kb):
     edit = IssueEdit(title="Ledger stalls", workarounds=[{"text": "Reseal it."}])
     assert create_issue(edit, actor="ana").key == "KB-ledger-stalls-3b3426d4"
+
+
+def test_a_data_folder_keeps_its_layout(once, settings):
+    """Under other names, an upgrade would start an empty site beside the old one."""
+    data = once("bare-data", lambda data: servers.prepare(data, "--no-starter-pack"))
+    assert {"precedent.sqlite3", "secret-key"} <= {path.name for path in data.iterdir()}
+    assert settings.MEDIA_ROOT.relative_to(settings.DATA).as_posix() == "files"
