@@ -2,6 +2,7 @@ import json
 from datetime import UTC, datetime
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -184,14 +185,25 @@ data:
       managedFields:
       - manager: oc
       name: b
+  part: |
+    managedFields:
+    - manager: oc
+    name: c
+note: |
+  metadata:
+    managedFields:
+    - manager: oc
+    name: d
 """
 
 
-def test_managed_fields_are_not_parsed_unless_they_are_quoted_text():
-    [parsed], fault = syntax.parse(MANAGED, Limits())
-    assert (parsed["metadata"], fault) == ({"name": "a"}, "")
-    assert parsed["data"] == {"manifest": "metadata:\n  managedFields:\n  - manager: oc\n  name: b\n"}
+@pytest.mark.parametrize("is_listed", [False, True])
+def test_managed_fields_are_not_parsed_unless_they_are_quoted_text(is_listed):
+    wanted = yaml.safe_load(MANAGED) | {"metadata": {"name": "a"}}
+    listed = b"apiVersion: v1\nitems:\n- " + b"  ".join(MANAGED.splitlines(keepends=True))
+    [parsed], fault = syntax.parse(listed if is_listed else MANAGED, Limits())
+    assert (parsed["items"][0] if is_listed else parsed, fault) == (wanted, "")
 
 
 def test_a_break_below_managed_fields_is_named_by_its_true_line():
-    assert syntax.parse(MANAGED + b"a: b: c\n", Limits()).fault == "the YAML is cut short or broken at line 15"
+    assert syntax.parse(MANAGED + b"a: b: c\n", Limits()).fault == "the YAML is cut short or broken at line 24"

@@ -18,11 +18,9 @@ _ERROR_LINE = re.compile(r"at line (\d+)")
 # Troubleshoot's redactor writes this unquoted, where YAML takes it for an alias.
 _MASK = b"***HIDDEN***"
 _CONTROLS = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]|\xef\xbf[\xbe\xbf]")
-# An object's record of who set each field is a quarter of a gather's YAML, and nothing reads it.
-_MANAGED_FIELDS = re.compile(
-    rb"managedFields:\n(?:(?<=\n  managedFields:\n)|(?<=\n    managedFields:\n))"
-    rb"( +)- .*\n(?:\1[- ] .*\n)*+\1(?=name: )"
-)
+# `>` stands for the object's own indentation. A manifest that a string quotes is indented further.
+_MANAGED_FIELDS = rb"(\n>metadata:\n(?:>  (?!managedFields:).*\n)*+)>  managedFields:\n(?:>  [- ] .*\n)++(?=>  \w)"
+_OF_OBJECTS, _OF_ITEMS = (re.compile(_MANAGED_FIELDS.replace(b">", indent)) for indent in (b"", b"  "))
 
 
 class Parsed(NamedTuple):
@@ -71,7 +69,7 @@ def _json_start(text: bytes) -> list[Any]:
 def _yaml(text: bytes, limits: Limits, first_line: int) -> Parsed:
     # A broken file is parsed again as it was written, so that the fault names its true line.
     with suppress(ValueError, TypeError):
-        return Parsed(_yaml_documents(_MANAGED_FIELDS.sub(b"", text), limits))
+        return Parsed(_yaml_documents(_without_managed_fields(text), limits))
     fault = ""
     for _ in range(SALVAGE_ATTEMPTS):
         try:
@@ -90,6 +88,11 @@ def _yaml(text: bytes, limits: Limits, first_line: int) -> Parsed:
         else:
             break
     return Parsed([], fault or "the YAML is broken")
+
+
+def _without_managed_fields(text: bytes) -> bytes:
+    """The record of who set each field is a quarter of a gather's YAML, and nothing reads it."""
+    return (_OF_ITEMS if b"\nitems:\n- " in text else _OF_OBJECTS).sub(rb"\1", text)
 
 
 def _yaml_documents(text: bytes, limits: Limits) -> list[Any]:
