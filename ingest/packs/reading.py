@@ -8,8 +8,9 @@ from typing import Literal, TypeVar
 from pydantic import ValidationError
 
 from ingest.packs.located import Located, YamlError
+from ingest.unpacking.text import SNIFF_BYTES, decode, encoding_of
 from matcher.examples import located_faults
-from matcher.issues import Issue
+from matcher.issues import Fix, Issue
 from matcher.model import Model
 from matcher.signatures import KEYWORDS, Signature
 from matcher.versions import Version
@@ -44,7 +45,7 @@ def read_pack(data: bytes, source: str) -> list[Issue]:
     pack, located = _load(Pack, _decode(data), source)
     if faults := [_fault(source, located, path, fault) for path, fault in _clashes(pack)]:
         raise PackError(faults)
-    return [issue.model_copy(update={"source": source}) for issue in pack.issues]
+    return [issue.model_copy(update={"source": source, "fixed_in": _without_v(issue)}) for issue in pack.issues]
 
 
 def check_pack(data: bytes, source: str) -> list[Issue]:
@@ -81,12 +82,8 @@ def signature_faults(text: str) -> list[tuple[int, str]]:
 
 
 def _decode(data: bytes) -> str:
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace").removeprefix("ï»¿")
+    head = data[:SNIFF_BYTES]
+    return b"".join(decode([data], encoding_of(head) or "utf-8", head)).decode()
 
 
 def _load(model: type[M], text: str, source: str) -> tuple[M, Located]:
@@ -112,9 +109,19 @@ def _clashes(pack: Pack) -> Iterator[tuple[tuple[str | int, ...], str]]:
         if issue.key in keys:
             yield ("issues", number, "key"), f"{issue.key} is in the pack twice"
         keys.add(issue.key)
+        streams = set()
         for position, fix in enumerate(issue.fixed_in):
-            if Version.parse(fix.version) is None:
-                yield ("issues", number, "fixed_in", position), f"{fix.version!r} is not a version such as 4.14.12"
+            path = "issues", number, "fixed_in", position
+            if (version := Version.parse(fix.version)) is None:
+                yield path, f"{fix.version!r} is not a version such as 4.14.12"
+            elif version.stream in streams:
+                yield path, f"{fix.version} is a second fix in its stream; give only the earliest"
+            else:
+                streams.add(version.stream)
+
+
+def _without_v(issue: Issue) -> list[Fix]:
+    return [fix.model_copy(update={"version": fix.version.strip().lstrip("vV")}) for fix in issue.fixed_in]
 
 
 def _without_tags(path: tuple[str | int, ...]) -> tuple[str | int, ...]:

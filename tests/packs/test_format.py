@@ -35,12 +35,17 @@ def test_a_starter_issue_passes_examples_both_ways(issue):
     assert {best, "none"} <= {example.expect for example in issue.signature.examples}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
 def test_a_pack_reads_the_same_however_it_was_saved(encoding):
     data = PACK.replace("\n", "\r\n").encode(encoding)
     (issue,) = read_pack(data, "pack.yaml")
     assert is_pack(data)
     assert (issue.title, issue.fixed_in[0].version, issue.source) == ("Ledger is über quota", "4.10", "pack.yaml")
+
+
+def test_a_fix_loses_its_leading_v():
+    (issue,) = read_pack(PACK.replace("4.10", "v1.29.3").encode(), "pack.yaml")
+    assert issue.fixed_in[0].version == "1.29.3"
 
 
 SIGNED = """    signature:
@@ -63,6 +68,7 @@ SIGNED = """    signature:
         ("KB-ledger", "a/b", "4: key: String should match"),
         ("[{version", "[{{version", "6: "),
         ("4.10", "soon", "6: 'soon' is not a version"),
+        ("4.10", "4.10.2}, {version: 4.10.7", "6: 4.10.7 is a second fix in its stream"),
         ("KB-ledger", "&a x\n    url: *a", "5: aliases are not supported"),
         ("KB-ledger", "[" * 150, "4: it is nested more than 100 deep"),
         ("    title", "    key: KB-again\n    title", "5: `key` is given twice"),
