@@ -118,7 +118,7 @@ class Problem(Model):
     possibly_explained_by: list[str] = []
     """As `explained_by`, for matches that are only possible. With these alone, a problem is still unexplained."""
     count: int = 1
-    """How many objects or alerts have this trouble."""
+    """How many objects or alerts have this trouble, or how many lines have this error."""
     note: str = ""
     """Why it is no alarm, when it is recovered or noise."""
     alert: str = ""

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from matcher.objects import Subject
 from matcher.problems.trouble import HOUR, SLOW, Trouble
+from matcher.wording import counted
 
 LONGEST_GATHER = 2 * HOUR
 """A gather's time is its start. Anything later than this shows that the time is wrong, and is not called young."""
@@ -52,4 +53,4 @@ def _before(age: timedelta) -> str:
         return "during the gather" if age < timedelta() else "under a minute before the gather"
     units = (("day", 24 * 60), ("hour", 60))
     number, unit = next(((minutes // size, unit) for unit, size in units if minutes >= 2 * size), (minutes, "minute"))
-    return f"{number} {unit}{'s' * (number != 1)} before the gather"
+    return f"{counted(number, unit)} before the gather"

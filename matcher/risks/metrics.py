@@ -1,4 +1,7 @@
-"""The series that a cluster's Prometheus would hold, as far as its snapshot tells."""
+"""The series that a cluster's Prometheus would hold, as far as its snapshot tells.
+
+A new metric is a row in METRICS. A new fact for it is a field of `Traits`, which `ingest.snapshots.survey` fills.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from matcher.documents import Document, Json, ObjectFile
 from matcher.objects import conditions_of, entries, field, shows_trouble, text_at
 from matcher.scan.locate import Locator
+from matcher.wording import counted
 
 _WANTED = ("Ready", "Available")
 _UNWANTED = ("Degraded", "Failing", "Failed", "ReplicaFailure", "Progressing", "Updating")
@@ -71,7 +72,7 @@ def _of_pod(pod: Json) -> list[str]:
         phase,
         *(reason for reason in reasons if reason != "Completed"),
         f"{ready}/{len(containers)} ready" if containers and phase == "Running" else "",
-        f"{restarts} restart{'s' * (restarts != 1)}" if restarts else "",
+        counted(restarts, "restart") if restarts else "",
     ]
 
 
