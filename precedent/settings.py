@@ -152,12 +152,15 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Precedent",
     "DESCRIPTION": (
         "Known OpenShift and Kubernetes issues, and their matches in cluster snapshots. A response may gain fields. "
-        "An `x-extensible-enum` may gain values and an `x-extensible` union may gain kinds, but an `enum` never does."
+        "An `x-extensible-enum` may gain values and an `x-extensible` union may gain kinds, "
+        "but a response's `enum` never does."
     ),
     "VERSION": "1",
     "OAS_VERSION": "3.1.0",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
+    # The pages' cookie is no way in for a program: its writes need a CSRF token.
+    "AUTHENTICATION_WHITELIST": ["api.access.BearerAuthentication"],
     "COMPONENT_SPLIT_REQUEST": True,
     "COMPONENT_SPLIT_PATCH": False,
     "POSTPROCESSING_HOOKS": ["api.messages.describe"],
