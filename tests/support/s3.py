@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import sys
 import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,7 +18,7 @@ os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 
 def weed():
-    return shutil.which("weed") or shutil.which("weed", path=Path(sys.prefix, "seaweedfs", "bin"))
+    return shutil.which("weed")
 
 
 def variables(endpoint, bucket=BUCKET):
