@@ -30,8 +30,11 @@ def digest(value: object, **options: Any) -> str:
 
 
 def ref_of(owner: str, value: object) -> Ref:
-    """Equal values of one owner have one reference, which is how a repeat is noticed."""
-    return digest([owner, value])
+    """Equal values of one owner have one reference, which is how a repeat is noticed.
+
+    Without their defaults, values of two models can look alike. So the name of a stored model counts, and must stay.
+    """
+    return digest([owner, type(value).__name__, value])
 
 
 def of(owner: str, value: object) -> Content:

@@ -153,13 +153,11 @@ def test_a_report_with_no_id_keeps_its_key():
 
 
 def test_a_value_keeps_its_reference_when_its_model_gains_a_field():
-    class Later(Report):
-        severity: str = ""
-
+    later = create_model("Report", __base__=Report, severity=(str, ""))
     fields = {"key": "BZ-1", "title": "Größe", "comments": [{"number": 1, "text": "Seen again."}]}
-    ref = "b2c31702faffa148b91e2021e2600f37e96c595d1899b306f918d5f4615b2724"
-    assert [content.ref_of("report:BZ-1", model(**fields)) for model in (Report, Later)] == [ref, ref]
-    assert content.ref_of("report:BZ-1", Later(**fields, severity="high")) != ref
+    ref = "e34c316474559b618b38e5cb0f60ea5be6ab1fc65ca6fb36186380ecf358e707"
+    assert [content.ref_of("report:BZ-1", model(**fields)) for model in (Report, later)] == [ref, ref]
+    assert content.ref_of("report:BZ-1", later(**fields, severity="high")) != ref
 
 
 @pytest.mark.one_database

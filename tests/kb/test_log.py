@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.core.management import call_command
 from django.db import DatabaseError, connection
+from pydantic_core import to_jsonable_python
 
 from ingest import imports
 from ingest.erasure import erase_report, erase_snapshot
@@ -16,6 +17,10 @@ from kb.errors import Conflict
 from kb.issues import noise
 from kb.models import Content, Event, ExplanationRow, Group, IssueRow, MatchRow
 from kb.queries.issues import get_issue, get_reports
+from matcher.comparison.holdings import Holdings
+from matcher.issues import Issue
+from matcher.reports import Report
+from matcher.timeline import Timeline
 from tests.feeds.checkouts import graph_data
 from tests.snapshots.gathers import tar
 from tests.support.samples import LEDGER, TURBINE, confirm, edit, gather, learn, pack, reject, report, signature, upload
@@ -168,6 +173,12 @@ def test_a_replay_without_a_reports_text_leaves_only_what_was_curated():
     assert (issue.title, issue.signature, issue.workarounds[0].text) == ("Erased", None, "Restart it.")
     assert get_reports(key) == []
     assert "globex" not in str([*Content.objects.values(), *IssueRow.objects.values()]).lower()
+
+
+def test_values_of_two_models_that_hold_only_defaults_are_stored_apart():
+    values = [Timeline(), Holdings(), {}, Report(key="A-1", title="Stall"), Issue(key="A-1", title="Stall")]
+    refs = [content.put("snapshot:1", value) for value in values]
+    assert [content.get(ref) for ref in refs] == to_jsonable_python(values)
 
 
 def test_the_migrations_match_the_models():

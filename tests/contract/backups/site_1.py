@@ -82,7 +82,8 @@ def _knowledge():
 
 
 def _snapshots():
-    webhook = add_webhook({"name": "desk", "url": "https://hooks.example/desk", "group": "emea"}, actor="ana")
+    with patch("secrets.token_bytes", return_value=b"made up for backup one, no secret"):
+        webhook = add_webhook({"name": "desk", "url": "https://hooks.example/desk", "group": "emea"}, actor="ana")
     shop = upload_snapshot(ContentFile(gathers_1.shop(), "shop.tar"), actor="ana", case="04417").id
     set_group(plain := upload(inputs_1.LOG, "till.log", version="4.7.13"), "emea", actor="ana")
     upload(b"", "empty.tar")
