@@ -17,6 +17,7 @@ from kb.text import clean
 MAX_ATTEMPTS = 3
 MAX_POSTPONEMENTS = 20
 """About an hour of them."""
+UNFINISHED = (Job.Status.QUEUED, Job.Status.RUNNING)
 PRIORITY = {Job.Kind.ANALYSE: 0, Job.Kind.ASSEMBLE: 0, Job.Kind.IMPORT: 1, Job.Kind.REMATCH: 2, Job.Kind.SYNC: 3}
 
 
@@ -29,18 +30,20 @@ def enqueue(kind: Job.Kind, subjects: Iterable[str], *, actor: str, **arguments:
     with log.writing():
         waiting = set(Job.objects.filter(kind=kind, status=Job.Status.QUEUED).values_list("subject", flat=True))
         return Job.objects.bulk_create(
-            Job(
-                kind=kind,
-                subject=subject,
-                arguments=arguments,
-                priority=PRIORITY[kind],
-                actor=actor,
-                request_id=log.request_id.get(),
-                due_at=timezone.now(),
-            )
-            for subject in subjects
-            if subject not in waiting
+            unsaved(kind, subject, actor=actor, **arguments) for subject in subjects if subject not in waiting
         )
+
+
+def unsaved(kind: Job.Kind, subject: str, *, actor: str, **arguments: object) -> Job:
+    return Job(
+        kind=kind,
+        subject=subject,
+        arguments=arguments,
+        priority=PRIORITY[kind],
+        actor=actor,
+        request_id=log.request_id.get(),
+        due_at=timezone.now(),
+    )
 
 
 def due() -> QuerySet[Job]:
@@ -99,7 +102,7 @@ def postpone(job: Job, error: str) -> None:
 
 def cancel(jobs: QuerySet[Job], cause: str) -> int:
     """Fail those that are unfinished, and count them. A worker stops at its next heartbeat."""
-    unfinished = jobs.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING])
+    unfinished = jobs.filter(status__in=UNFINISHED)
     with log.writing():
         return unfinished.update(
             status=Job.Status.FAILED,

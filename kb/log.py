@@ -1,7 +1,7 @@
 """Appending to the event log, and reading it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
 from django.conf import settings
@@ -10,6 +10,7 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from kb import events, projections
+from kb.context import setting
 from kb.errors import Conflict
 from kb.models import Event, Follower
 
@@ -23,24 +24,14 @@ _conditions: ContextVar[list[Callable[[], None]] | None] = ContextVar("condition
 _writing: ContextVar[bool] = ContextVar("writing", default=False)
 
 
-@contextmanager
-def caused_by(identifier: str) -> Iterator[None]:
+def caused_by(identifier: str) -> AbstractContextManager[None]:
     """Mark the events and jobs made inside with a request's id."""
-    token = request_id.set(identifier)
-    try:
-        yield
-    finally:
-        request_id.reset(token)
+    return setting(request_id, identifier)
 
 
-@contextmanager
-def provided(check: Callable[[], None]) -> Iterator[None]:
+def provided(check: Callable[[], None]) -> AbstractContextManager[None]:
     """Run `check` as soon as the code inside first holds the writer's lock. It raises to stop the write."""
-    token = _conditions.set([check])
-    try:
-        yield
-    finally:
-        _conditions.reset(token)
+    return setting(_conditions, [check])
 
 
 @contextmanager
@@ -59,13 +50,10 @@ def writing(*, may_idle: bool = False) -> Iterator[None]:
         if connection.vendor == "postgresql":
             with connection.cursor() as cursor:
                 cursor.execute(TAKE_LOCK, ["0" if may_idle else f"{settings.JOB_LEASE_SECONDS}s", ADVISORY_LOCK])
-        token = _writing.set(True)
-        try:
+        with setting(_writing, True):
             if unchecked := _conditions.get():
                 unchecked.pop()()
             yield
-        finally:
-            _writing.reset(token)
 
 
 def append(change: events.Change, *, actor: str, expected_version: int | None = None) -> Event:

@@ -11,7 +11,6 @@ from typing import Literal
 from uuid import UUID, uuid4
 
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from kb import jobs, log, visibility
 from kb.issues import library
@@ -20,7 +19,6 @@ from kb.text import clean
 from matcher.model import Model
 
 ANALYSED = ("done", "partial")
-UNFINISHED = (Job.Status.QUEUED, Job.Status.RUNNING)
 FEW_SIGNATURES = 100
 BATCH_FOR_FEW = 100
 """A digest rules out most snapshots at once, so a job's own cost would tell."""
@@ -64,18 +62,10 @@ def queue(snapshots: QuerySet[SnapshotRow], *, actor: str) -> None:
         for pk, position in snapshots.order_by("-position").values_list("id", "checked_through"):
             if str(pk) not in waiting:
                 by_position[position].append(str(pk))
-        if by_position and not _batches().filter(status__in=UNFINISHED).exists():
+        if by_position and not _batches().filter(status__in=jobs.UNFINISHED).exists():
             _batches().filter(status=Job.Status.DONE).delete()
         Job.objects.bulk_create(
-            Job(
-                kind=Job.Kind.REMATCH,
-                subject=f"batch-{uuid4()}",
-                arguments={"snapshots": batch},
-                priority=jobs.PRIORITY[Job.Kind.REMATCH],
-                actor=actor,
-                request_id=log.request_id.get(),
-                due_at=timezone.now(),
-            )
+            jobs.unsaved(Job.Kind.REMATCH, f"batch-{uuid4()}", actor=actor, snapshots=batch)
             for position, ids in by_position.items()
             for batch in _split(ids, position)
         )
@@ -100,7 +90,7 @@ def forget_cause(snapshot: UUID) -> None:
 
 def cancel(cause: str) -> bool:
     """False if none is under way for the snapshots that the reader sees."""
-    is_under_way = any(job.status in UNFINISHED for job in _batches_without(visibility.hidden_ids()))
+    is_under_way = any(job.status in jobs.UNFINISHED for job in _batches_without(visibility.hidden_ids()))
     return is_under_way and bool(jobs.cancel(_batches(), cause))
 
 
@@ -111,7 +101,7 @@ def causes() -> dict[str, str]:
     for job in batches:
         if job.status == Job.Status.FAILED:
             failed |= job.outcome.get("causes") or dict.fromkeys(job.arguments["snapshots"], job.error)
-    retried = {pk for job in batches if job.status in UNFINISHED for pk in job.arguments["snapshots"]}
+    retried = {pk for job in batches if job.status in jobs.UNFINISHED for pk in job.arguments["snapshots"]}
     return {pk: cause for pk, cause in failed.items() if pk not in retried}
 
 
@@ -122,7 +112,7 @@ def get_rematch() -> RematchRecord:
     unchecked = {str(pk) for pk in behind().values_list("id", flat=True)} - hidden
     left_behind = len(unchecked & failed.keys())
     waiting = len(unchecked) - left_behind
-    is_queued = any(job.status in UNFINISHED for job in batches)
+    is_queued = any(job.status in jobs.UNFINISHED for job in batches)
     # Until a new rematch is queued, the batches are those of the one before.
     covered = {pk for job in batches for pk in job.arguments["snapshots"]} if is_queued or not waiting else set()
     total = len(covered - hidden | unchecked)

@@ -16,6 +16,7 @@ from django.db.models import Model
 from pydantic_core import to_json
 
 from kb.batches import batches
+from kb.context import setting
 from kb.models import IssueRow, MatchRow
 
 Row = TypeVar("Row", bound=Model)
@@ -105,14 +106,12 @@ def holding() -> Iterator[None]:
     tables: dict[Any, _Table[Any]] = {}
 
     def write_first(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
-        for table, held in tables.items() if not _is_own.get() else ():
-            if table._meta.db_table in sql:
-                held.write()
-                if not sql.startswith("SELECT"):
-                    held.known.clear()
+        if not _is_own.get():
+            for held in tables.values():
+                held.make_way_for(sql)
         return execute(sql, *arguments)
 
-    with _set(_held, tables), connection.execute_wrapper(write_first):
+    with setting(_held, tables), connection.execute_wrapper(write_first):
         yield
         for held in tables.values():
             held.write()
@@ -128,13 +127,13 @@ class _Table(Generic[Row]):
 
     def read(self, keys: Collection[Any]) -> dict[Any, Row]:
         if unknown := {key: None for key in keys if key not in self.known}:
-            with _set(_is_own, True):
+            with setting(_is_own, True):
                 self.known |= unknown | {_key_of(row): row for part in batches(unknown) for row in self._select(part)}
         return {key: row for key in keys if (row := self.known[key]) is not None}
 
     def write(self) -> None:
         stored, rows = self._table._default_manager, [*self.changed.values()]
-        with _set(_is_own, True):
+        with setting(_is_own, True):
             for column, by_value in self.replaced.items():
                 rows += [row for group in by_value.values() for row in group]
                 for part in batches(by_value):
@@ -143,6 +142,13 @@ class _Table(Generic[Row]):
                 self._upsert(part)
         self.changed.clear()
         self.replaced.clear()
+
+    def make_way_for(self, sql: str) -> None:
+        """A statement must see the held changes, and one that writes may outdate the known rows."""
+        if self._table._meta.db_table in sql:
+            self.write()
+            if not sql.startswith("SELECT"):
+                self.known.clear()
 
     def _upsert(self, rows: list[Row]) -> None:
         meta = self._table._meta
@@ -179,12 +185,3 @@ def _write_unless_held(held: _Table[Any]) -> None:
 
 def _key_of(row: Model) -> Any:
     return (row.snapshot_id, row.issue_id) if isinstance(row, MatchRow) else row.pk
-
-
-@contextmanager
-def _set(variable: ContextVar[Any], value: object) -> Iterator[None]:
-    token = variable.set(value)
-    try:
-        yield
-    finally:
-        variable.reset(token)

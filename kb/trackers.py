@@ -139,5 +139,5 @@ def _refuse_twin(settings: TrackerSettings, others: QuerySet[Tracker]) -> None:
 def _unserved() -> list[str]:
     now = timezone.now()
     due = Tracker.objects.filter(paused=False, due_at__lte=now).exclude(held_until__gt=now)
-    busy = Job.objects.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING])
+    busy = Job.objects.filter(status__in=jobs.UNFINISHED)
     return [str(row) for row in due.values_list("id", flat=True) if not busy.filter(subject=str(row)).exists()]

@@ -13,6 +13,7 @@ from uuid import UUID
 from django.db.models import CharField, Q, QuerySet, Value
 from django.db.models.functions import Cast, Concat, Replace
 
+from kb.context import setting
 from kb.errors import NotFound
 from kb.models import ErasureRow, Event, FeedbackRow, Group, MatchRow, ProblemRow, Role, SnapshotRow, Token, User
 
@@ -26,18 +27,18 @@ _reach: ContextVar[Callable[[], Reach]] = ContextVar("reach", default=frozenset)
 def as_groups(ids: Iterable[UUID]) -> AbstractContextManager[None]:
     """Read as a member of these groups and no other. With none, only what is open to everyone."""
     reach = frozenset(ids)
-    return _reading(lambda: reach)
+    return setting(_reach, lambda: reach)
 
 
 def as_caller(who: Callable[[], object]) -> AbstractContextManager[None]:
     """Read as a user or token. `who` is asked at the first read, by when a view has authenticated its request."""
-    return _reading(cache(lambda: _reach_of(who())))
+    return setting(_reach, cache(lambda: _reach_of(who())))
 
 
 @contextmanager
 def unrestricted() -> Iterator[None]:
     """For the server's own work, whose outcome is shown to nobody as it is."""
-    with _reading(lambda: None):
+    with setting(_reach, lambda: None):
         yield
 
 
@@ -110,12 +111,3 @@ def _reach_of(caller: object) -> Reach:
     if not isinstance(caller, User | Token):
         return frozenset()
     return None if caller.can(Role.ADMIN) else frozenset(caller.groups.values_list("id", flat=True))
-
-
-@contextmanager
-def _reading(reach: Callable[[], Reach]) -> Iterator[None]:
-    token = _reach.set(reach)
-    try:
-        yield
-    finally:
-        _reach.reset(token)

@@ -9,10 +9,7 @@ from kb.queries.feedback import get_feedback_row
 from kb.queries.issues import get_row
 from matcher.results import Decision
 
-EVENTS: dict[Decision, type[events.MatchJudged]] = {
-    "confirmed": events.MatchConfirmed,
-    "rejected": events.MatchRejected,
-}
+EVENTS = {kind.DECISION: kind for kind in (events.MatchConfirmed, events.MatchRejected)}
 
 
 def record_feedback(

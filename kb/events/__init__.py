@@ -21,7 +21,7 @@ from kb.events.issues import (
     SignatureRevised,
     StandingChange,
     issue_stream,
-    standing_stream,
+    streams_about,
 )
 from kb.events.snapshots import (
     CaseSet,
@@ -85,7 +85,7 @@ __all__ = [
     "feed_stream",
     "issue_stream",
     "snapshot_stream",
-    "standing_stream",
+    "streams_about",
     "upgraded",
 ]
 

@@ -1,5 +1,6 @@
 """The streams `issue:KEY` and `standing:KEY`."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from kb.events.change import Change, Ref
@@ -31,6 +32,10 @@ def issue_stream(key: str) -> str:
 
 def standing_stream(key: str) -> str:
     return f"standing:{key}"
+
+
+def streams_about(keys: Iterable[str]) -> list[str]:
+    return [stream for key in keys for stream in (issue_stream(key), standing_stream(key))]
 
 
 class ReportImported(IssueChange):

@@ -1,10 +1,10 @@
 """The streams `snapshot:ID` and `rematch`."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 from uuid import UUID
 
 from kb.events.change import Change, Ref
-from matcher.results import Confidence, State
+from matcher.results import Confidence, Decision, State
 
 
 class SnapshotChange(Change):
@@ -102,6 +102,8 @@ class MatchWithdrawn(SnapshotChange):
 class MatchJudged(SnapshotChange):
     """Feedback, in place of any earlier on this snapshot and issue."""
 
+    DECISION: ClassVar[Decision]
+
     issue: str
     revision: int
     revision_of: str
@@ -110,11 +112,11 @@ class MatchJudged(SnapshotChange):
 
 
 class MatchConfirmed(MatchJudged):
-    pass
+    DECISION = "confirmed"
 
 
 class MatchRejected(MatchJudged):
-    pass
+    DECISION = "rejected"
 
 
 class FeedbackWithdrawn(SnapshotChange):

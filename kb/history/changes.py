@@ -31,8 +31,7 @@ def list_changes(
 ) -> Slice[SnapshotEntry]:
     """The newest first."""
     row = visibility.snapshot(snapshot)
-    keys = list(visibility.matches().filter(snapshot=row).values_list("issue", flat=True))
-    streams = [*map(events.issue_stream, keys), *map(events.standing_stream, keys)]
+    streams = events.streams_about(visibility.matches().filter(snapshot=row).values_list("issue", flat=True))
     wanted = Q(stream=events.snapshot_stream(snapshot)) | Q(stream__in=streams, at__gt=row.uploaded_at)
     # Sorted here: asked for the newest few, a database would sooner walk the whole log backwards.
     positions = Event.objects.filter(wanted).exclude(type__in=UNSEEN).values_list("position", flat=True)
@@ -71,7 +70,7 @@ def _summary(event: Event, stored: dict[str, Any]) -> str:
         case events.MatchWithdrawn():
             return "No longer matches"
         case events.MatchJudged(reason_ref=ref):
-            verb = "Confirmed" if isinstance(change, events.MatchConfirmed) else "Rejected"
+            verb = change.DECISION.capitalize()
             return f"{verb} the match: {stored[ref]}" if stored.get(ref) else f"{verb} the match"
         case events.FeedbackWithdrawn():
             return "Withdrew the feedback"

@@ -5,6 +5,7 @@ from typing import Any
 
 from kb import content, events, log
 from kb.batches import among
+from kb.issues.citations import FACTS
 from kb.issues.composition import keys_of
 from kb.models import Event
 from kb.queries.issues import get_row
@@ -12,14 +13,12 @@ from kb.records import HistoryEntry, Revision
 from matcher.redaction import excerpt
 
 MOST_NAMED = 10
-# For each list of facts, the attribute that says which fact an entry is.
-_FACTS = {"workarounds": "text", "fixed_in": "version", "affected": "version", "links": "target"}
 
 
 def get_history(key: str) -> list[HistoryEntry]:
     """Who changed what, newest first, including the past of issues that were merged into this one."""
-    keys = keys_of(get_row(key))
-    streams = [*map(events.issue_stream, keys), *map(events.standing_stream, keys)]
+    row = get_row(key)
+    streams = events.streams_about(keys_of(row))
     history = sorted(among(Event.objects.all(), "stream", streams), key=lambda event: -event.position)
     values = _values_set_by(history)
     return [
@@ -28,7 +27,7 @@ def get_history(key: str) -> list[HistoryEntry]:
             type=event.type,
             summary=summary_of(event),
             values=values.get(event.position, {}),
-            revision=event.payload.get("revision") if event.stream == streams[0] else None,
+            revision=event.payload.get("revision") if event.stream == events.issue_stream(row.key) else None,
             actor=event.actor,
             at=event.at,
         )
@@ -100,4 +99,4 @@ def _values_set_by(history: Iterable[Event]) -> dict[int, dict[str, str]]:
 
 
 def _words(name: str, value: Any) -> str:
-    return excerpt("; ".join(fact[_FACTS[name]] for fact in value) if name in _FACTS else str(value))
+    return excerpt("; ".join(fact[FACTS[name]] for fact in value) if name in FACTS else str(value))

@@ -108,9 +108,8 @@ class _Past:
         for key, issue in self.issues.composed(key for key, ref in findings.items() if ref in stored).items():
             feedback = None
             for change, event in self._feedback_on(key)[-1:]:
-                decision = "confirmed" if isinstance(change, events.MatchConfirmed) else "rejected"
                 reason = stored.get(change.reason_ref, "")
-                feedback = Feedback(decision=decision, reason=reason, actor=event.actor, at=event.at)
+                feedback = Feedback(decision=change.DECISION, reason=reason, actor=event.actor, at=event.at)
             brief = issue.brief()
             matches.append(
                 Match(issue=brief, verdict=verdict(brief, facts), feedback=feedback, **stored[findings[key]])

@@ -19,8 +19,7 @@ def events_about(keys: Iterable[str], until: datetime) -> list[Event]:
     heads = LineageRow.objects.filter(key__in=keys).values("head")
     kin = LineageRow.objects.filter(Q(head__in=keys) | Q(head__in=heads)).values("key")
     keys.update(*LineageRow.objects.filter(key__in=kin).values_list("key", "head"))
-    streams = [*map(events.issue_stream, keys), *map(events.standing_stream, keys)]
-    return list(Event.objects.filter(stream__in=streams, at__lte=until))
+    return list(Event.objects.filter(stream__in=events.streams_about(keys), at__lte=until))
 
 
 class PastIssues:

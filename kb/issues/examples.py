@@ -63,8 +63,7 @@ def trials_of(signature: Signature, issue: Issue | None) -> list[Trial]:
     """Its own examples, then those that it drops from the issue's signature, then those from feedback."""
     saved = issue.signature if issue else None
     dropped = [example for example in saved.examples if example not in signature.examples] if saved else []
-    feedback = visibility.feedback().filter(issue=issue.key).order_by("position") if issue else ()
-    judged = [made.example for made in reproductions(feedback).values() if made.example]
+    judged = list(examples_of(issue.key).values()) if issue else []
     return [
         Trial(
             name=example.name,

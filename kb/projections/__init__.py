@@ -58,14 +58,6 @@ def _feed_imported(change: events.FeedImported, event: Event) -> None:
     FeedRow(name=change.feed, feed_ref=change.feed_ref, position=event.position, imported_at=event.at).save()
 
 
-def _signature_demoted(change: events.SignatureDemoted, event: Event) -> None:
-    rows.update(IssueRow, [change.issue], demotion=change.model_dump(include={"matched", "clusters"}))
-
-
-def _demotion_lifted(change: events.DemotionLifted, event: Event) -> None:
-    rows.update(IssueRow, [change.issue], demotion=None)
-
-
 HANDLERS: dict[type[events.Change], Callable[[Any, Event], object]] = {
     events.FeedImported: _feed_imported,
     events.ReportImported: issues.report_imported,
@@ -77,8 +69,8 @@ HANDLERS: dict[type[events.Change], Callable[[Any, Event], object]] = {
     events.IssueMerged: issues.issue_merged,
     events.IssueSplit: issues.issue_split,
     events.FamilyFormed: issues.family_formed,
-    events.SignatureDemoted: _signature_demoted,
-    events.DemotionLifted: _demotion_lifted,
+    events.SignatureDemoted: issues.signature_demoted,
+    events.DemotionLifted: issues.demotion_lifted,
     events.SnapshotReceived: snapshots.snapshot_received,
     events.CaseSet: snapshots.snapshot_revised,
     events.GroupSet: snapshots.snapshot_revised,
@@ -91,7 +83,7 @@ HANDLERS: dict[type[events.Change], Callable[[Any, Event], object]] = {
     events.MatchWithdrawn: snapshots.match_withdrawn,
     events.MatchConfirmed: snapshots.match_judged,
     events.MatchRejected: snapshots.match_judged,
-    events.FeedbackWithdrawn: issues.feedback_withdrawn,
+    events.FeedbackWithdrawn: snapshots.feedback_withdrawn,
     events.ExampleBroken: snapshots.example_tested,
     events.ExampleMended: snapshots.example_tested,
 }

@@ -113,10 +113,12 @@ def family_formed(change: events.FamilyFormed, event: Event) -> None:
     _form(_issue_row(change, event), change.members, event)
 
 
-def feedback_withdrawn(change: events.FeedbackWithdrawn, event: Event) -> None:
-    """With any that it had set aside, which would otherwise stand again."""
-    aside = Q(issue=None, revision_of__in=IssueRow.objects.get(key=change.issue).members)
-    FeedbackRow.objects.filter(Q(issue=change.issue) | aside, snapshot=change.snapshot).delete()
+def signature_demoted(change: events.SignatureDemoted, event: Event) -> None:
+    rows.update(IssueRow, [change.issue], demotion=change.model_dump(include={"matched", "clusters"}))
+
+
+def demotion_lifted(change: events.DemotionLifted, event: Event) -> None:
+    rows.update(IssueRow, [change.issue], demotion=None)
 
 
 def _issue_row(change: events.IssueChange, event: Event) -> IssueRow:

@@ -1,12 +1,12 @@
-"""The part of `kb.projections` that keeps snapshots, their problems and their matches."""
+"""The part of `kb.projections` that keeps snapshots, their problems, matches and feedback."""
 
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from kb import content, events, rows
-from kb.models import ErasureRow, Event, ExplanationRow, FeedbackRow, MatchRow, ProblemRow, SnapshotRow
+from kb.models import ErasureRow, Event, ExplanationRow, FeedbackRow, IssueRow, MatchRow, ProblemRow, SnapshotRow
 from kb.text import clean
 from matcher.versions import Version
 
@@ -81,11 +81,17 @@ def match_judged(change: events.MatchJudged, event: Event) -> None:
         position=event.position,
         snapshot_id=change.snapshot,
         issue_id=change.issue,
-        decision="confirmed" if isinstance(change, events.MatchConfirmed) else "rejected",
+        decision=change.DECISION,
         actor=event.actor,
         at=event.at,
         **change.model_dump(exclude={"snapshot", "issue"}),
     )
+
+
+def feedback_withdrawn(change: events.FeedbackWithdrawn, event: Event) -> None:
+    """With any that it had set aside, which would otherwise stand again."""
+    aside = Q(issue=None, revision_of__in=IssueRow.objects.get(key=change.issue).members)
+    FeedbackRow.objects.filter(Q(issue=change.issue) | aside, snapshot=change.snapshot).delete()
 
 
 def example_tested(change: events.ExampleBroken | events.ExampleMended, event: Event) -> None:
