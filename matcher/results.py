@@ -20,8 +20,10 @@ VerdictStatus = Literal["fix_available", "fix_in_later_stream", "should_be_fixed
 class Evidence(Model):
     path: str
     line: int
+    """From 1, in the file's unpacked text."""
     text: str
     count: int = 1
+    """How many times it was seen."""
     first_seen: datetime | None = None
     last_seen: datetime | None = None
     namespace: str = ""
@@ -101,6 +103,7 @@ class Problem(Model):
     key: str = ""
     """A hash that is the same for the same trouble in any snapshot of any cluster, and unique within one."""
     kind: str
+    """Such as `operator`, `node`, `crash_loop`, `alert`, or `error` in a log. A later release may add more."""
     title: str
     level: Level = "broken"
     state: State = "ongoing"
@@ -122,6 +125,7 @@ class Problem(Model):
     note: str = ""
     """Why it is no alarm, when it is recovered or noise."""
     alert: str = ""
+    """The alert's name, if `kind` is `alert`."""
     runbook: Runbook | None = None
     """The alert's, where runbooks are imported."""
 

@@ -78,6 +78,8 @@ class Examined(Model):
 
 class Snapshot(Model):
     kind: str
+    """`must-gather`, `inspect`, `insights`, `support-bundle`, `cluster-info-dump`, `gather-extra`,
+    `installer-log-bundle`, `objects`, `alerts`, `log`, `files` or `unknown`. A later release may add more."""
     status: Literal["done", "partial", "failed"] = "done"
     warnings: list[str] = []
     error: str | None = None
@@ -101,4 +103,6 @@ class Snapshot(Model):
     """What was looked at for problems. A kind that is not here was not checked."""
     gathered_at: datetime | None = None
     files: int = 0
+    """How many text files it holds."""
     bytes: int = 0
+    """Their size when unpacked, which is not the upload's."""
