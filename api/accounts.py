@@ -40,7 +40,7 @@ class NewUser(Model):
 
 class UserPatch(Model):
     role: Role | None = None
-    active: bool | None = Field(None, strict=True)
+    active: bool | None = None
 
 
 class SignInAddress(Model):
@@ -48,7 +48,7 @@ class SignInAddress(Model):
 
 
 class NewToken(NewUser):
-    expires_in_days: int | None = Field(DEFAULT_DAYS, ge=1, le=MOST_DAYS, strict=True, description="Null for never.")
+    expires_in_days: int | None = Field(DEFAULT_DAYS, ge=1, le=MOST_DAYS, description="Null for never.")
 
 
 class CreatedToken(TokenRecord):

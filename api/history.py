@@ -3,16 +3,13 @@ from uuid import UUID
 
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import Field
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api import http, paging
-from api.access import caller
 from api.paging import Page
 from api.results import MATCH_FILTERS
-from kb.commands.snapshots import set_case
 from kb.history.changes import SnapshotEntry, list_changes
 from kb.history.lineup import Step, get_step, list_steps
 from kb.history.moments import moment_of
@@ -20,28 +17,10 @@ from kb.history.news import NewlyMatched, list_newly_matched
 from kb.history.past import PastMatches, get_past
 from kb.history.spread import ClusterHit, Spread, get_spread, list_clusters_hit, list_sightings
 from kb.history.unexplained import Unexplained, list_unexplained
-from kb.queries.snapshots import get_snapshot
-from kb.records import Sighting, SnapshotRecord
-from matcher.model import Model
+from kb.records import Sighting
 
 PROBLEM = OpenApiParameter("problem", str, description="The key of the one problem to give.")
 AT = OpenApiParameter("at", str, description="An ISO 8601 time, in UTC unless it says, or a day, taken to its end.")
-
-
-class NewCase(Model):
-    case: str = Field(description="One number, or several with commas between. Empty text is as DELETE.")
-
-
-@extend_schema(methods=["PUT"], operation_id="set_case", request=NewCase, responses=SnapshotRecord)
-@extend_schema(methods=["DELETE"], operation_id="delete_case", responses={204: None})
-@api_view(["PUT", "DELETE"])
-def case(request: Request, id: UUID) -> Response:
-    """Replace the snapshot's case number. DELETE erases it, and every earlier one."""
-    if request.method == "DELETE":
-        set_case(id, "", actor=caller(request).actor)
-        return Response(status=204)
-    set_case(id, http.body(request, NewCase).case, actor=caller(request).actor)
-    return http.respond(get_snapshot(id))
 
 
 @extend_schema(operation_id="list_snapshot_history", parameters=paging.PARAMETERS, responses=Page[SnapshotEntry])
@@ -113,7 +92,6 @@ def unexplained(request: Request) -> Response:
 
 
 urlpatterns = [
-    path("api/v1/snapshots/<uuid:id>/case", case, name="case"),
     path("api/v1/snapshots/<uuid:id>/history", changes, name="snapshot-history"),
     path("api/v1/snapshots/<uuid:id>/past", past, name="past"),
     path("api/v1/snapshots/<uuid:id>/changes", step, name="changes"),

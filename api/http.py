@@ -64,6 +64,8 @@ def form(request: Request, shape: type[Serializer[None]]) -> dict[str, str]:
     known = list(shape._declared_fields)
     if unknown := [clean(name)[:100] for name in (*request.POST, *request.FILES) if name not in known]:
         raise Invalid(*(f"`{name}` is not a field of this form, which has {', '.join(known)}." for name in unknown))
+    if repeated := [name for name, values in request.POST.lists() if len(values) > 1]:
+        raise Invalid(*(f"`{name}` can be given only once." for name in repeated))
     return {name: clean(request.POST.get(name, "")) for name in known if name != "file"}
 
 
@@ -94,15 +96,16 @@ def limit_of(request: Request, default: int = DEFAULT_LIMIT) -> int:
     return number(request, "limit", default, range(1, MAX_LIMIT + 1))
 
 
-def respond(shape: BaseModel, status: int = 200, location: str | None = None) -> Response:
-    return Response(shape.model_dump(mode="json"), status, headers={"Location": location} if location else None)
+def respond(
+    shape: BaseModel, status: int = 200, location: str | None = None, headers: dict[str, str] | None = None
+) -> Response:
+    where = {"Location": location} if location else {}
+    return Response(shape.model_dump(mode="json"), status, headers=where | (headers or {}))
 
 
 def reveal(shape: BaseModel, status: int = 200, location: str | None = None) -> Response:
     """For a secret that is shown once. Neither a cache nor `api.idempotency` keeps such an answer."""
-    response = respond(shape, status, location)
-    response["Cache-Control"] = "no-store"
-    return response
+    return respond(shape, status, location, {"Cache-Control": "no-store"})
 
 
 def link(request: Request, name: str, value: int | str) -> str:

@@ -29,7 +29,7 @@ class Readiness(Model):
 
 
 @extend_schema(operation_id="check_health", responses=Health)
-@api_view(["GET"])
+@api_view(["GET", "HEAD"])
 @authentication_classes([])
 @permission_classes([])
 def health(request: Request) -> Response:
@@ -40,7 +40,7 @@ def health(request: Request) -> Response:
 @extend_schema(
     operation_id="check_readiness", responses={200: Readiness, (503, problems.MEDIA_TYPE): problems.ProblemDetails}
 )
-@api_view(["GET"])
+@api_view(["GET", "HEAD"])
 @authentication_classes([])
 @permission_classes([])
 def ready(request: Request) -> HttpResponse:

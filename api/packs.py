@@ -20,7 +20,7 @@ PACK = {
 
 @extend_schema(
     operation_id="export_pack",
-    parameters=[OpenApiParameter("key", str, many=True)],
+    parameters=[OpenApiParameter("key", str, many=True, description="An issue to export.")],
     responses={(200, "application/yaml"): PACK},
 )
 @api_view(["GET"])

@@ -1,6 +1,7 @@
 """Lists come in pages, each with a link to the next. The link's cursor is signed, and good for that list alone."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from django.core import signing
@@ -33,11 +34,9 @@ def paged(request: Request, fetch: Callable[..., Slice[Any]]) -> Response:
     return http.respond(Page[Any](results=list(found), next=link(request, found.following)))
 
 
-def whole(
-    request: Request, items: Iterable[Item], key: Callable[[Item], Sequence[Any]], *, reverse: bool = False
-) -> Response:
+def whole(request: Request, items: Iterable[Item], key: Callable[[Item], Sequence[Any]]) -> Response:
     """One page of a list that is short enough to read in full. No two items have the same `key`."""
-    return paged(request, lambda after, limit: of_items(items, key, reverse=reverse, after=after, limit=limit))
+    return paged(request, partial(of_items, items, key))
 
 
 def fixed(request: Request, fetch: Callable[..., Sequence[BaseModel]]) -> Response:

@@ -1,25 +1,31 @@
 """What was found in a snapshot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Literal, get_args
+from operator import itemgetter
+from typing import Any, Generic, Literal, get_args
 from uuid import UUID
 
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import Field
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api import http, paging, waiting
-from api.paging import Page
+from api.paging import Item, Page
 from kb.errors import Unfinished
 from kb.paging import of_items
 from kb.queries.results import get_result, is_rejected
 from kb.queries.snapshots import get_snapshot
 from kb.records import SnapshotRecord
+from matcher.model import Model
 from matcher.results import Confidence, Level, Match, Problem, Result, State, VerdictStatus, rank
 from matcher.snapshots import Examined, Gap
+
+Placed = Iterator[tuple[tuple[Any, ...], Model]]
+"""Each row after its sort key."""
 
 UNFINISHED = ("queued", "running")
 STATE = http.choice("state", get_args(State))
@@ -37,19 +43,19 @@ PROBLEMS = [
 PAGING = [http.limit_parameter(http.MAX_LIMIT), paging.CURSOR, waiting.PARAMETER]
 
 
-class MatchPage(Page[Match]):
+class FoundPage(Page[Item], Generic[Item]):
+    status: Literal["done", "partial"]
+    warnings: list[str]
+    rematching: bool = Field(description="True while newer signatures are yet to be checked.")
+
+
+class MatchPage(FoundPage[Match]):
     """A snapshot's matches, with what is needed to judge a short list."""
 
-    status: Literal["done", "partial"]
-    warnings: list[str]
-    rematching: bool
 
-
-class ProblemPage(Page[Problem]):
+class ProblemPage(FoundPage[Problem]):
     """A snapshot's problems, with what is needed to judge a short list."""
 
-    status: Literal["done", "partial"]
-    warnings: list[str]
     not_collected: list[Gap]
     checked: list[Examined]
 
@@ -65,33 +71,30 @@ def settled(id: UUID, seconds: int) -> SnapshotRecord:
 @api_view(["GET"])
 def matches(request: Request, id: UUID) -> Response:
     """Best first. 409 while the snapshot is queued or running, with Retry-After, and if it failed."""
-    is_wanted, cut = _filter(request, "rejected"), paging.asked(request, http.MAX_LIMIT)
-    snapshot, found = _awaited(request, id)
-    wanted = (
-        match
-        for match in found.matches
-        if is_wanted(is_rejected(match), confidence=match.confidence, state=match.state, verdict=match.verdict.status)
-    )
-    page = of_items(wanted, lambda match: (is_rejected(match), *rank(match)), **cut)
-    facts = found.snapshot.model_dump(include={"status", "warnings"}) | {"rematching": snapshot.rematching}
-    return http.respond(MatchPage(results=page, next=paging.link(request, page.following), **facts))
+    rejected = http.flag(request, "rejected")
+
+    def wanted(found: Result) -> Placed:
+        for match in found.matches:
+            values = {"confidence": match.confidence, "state": match.state, "verdict": match.verdict.status}
+            if rejected in (None, is_rejected(match)) and _is_chosen(request, **values):
+                yield (is_rejected(match), *rank(match)), match
+
+    return _listed(request, id, MatchPage, wanted)
 
 
 @extend_schema(operation_id="list_problems", parameters=[*PROBLEMS, *PAGING], responses=ProblemPage)
 @api_view(["GET"])
 def problems(request: Request, id: UUID) -> Response:
     """What is wrong, what explains it, what was checked and what was not collected. 409 as for matches."""
-    is_wanted, cut = _filter(request, "explained"), paging.asked(request, http.MAX_LIMIT)
-    _, found = _awaited(request, id)
-    wanted = (
-        (place, problem)
-        for place, problem in enumerate(found.problems)
-        if is_wanted(bool(problem.explained_by), level=problem.level, state=problem.state)
-    )
-    page = of_items(wanted, lambda pair: pair[:1], **cut)
-    facts = found.snapshot.model_dump(include={"status", "warnings", "not_collected", "checked"})
-    results, following = [problem for _, problem in page], paging.link(request, page.following)
-    return http.respond(ProblemPage(results=results, next=following, **facts))
+    explained = http.flag(request, "explained")
+
+    def wanted(found: Result) -> Placed:
+        for place, problem in enumerate(found.problems):
+            values = {"level": problem.level, "state": problem.state}
+            if explained in (None, bool(problem.explained_by)) and _is_chosen(request, **values):
+                yield (place,), problem
+
+    return _listed(request, id, ProblemPage, wanted)
 
 
 @extend_schema(operation_id="get_result", parameters=[waiting.PARAMETER], responses=Result)
@@ -109,15 +112,16 @@ def _awaited(request: Request, id: UUID) -> tuple[SnapshotRecord, Result]:
     return snapshot, get_result(id)
 
 
-def _filter(request: Request, flag: str) -> Callable[..., bool]:
-    """Made before the wait, so that a bad value is refused at once."""
-    wanted = http.flag(request, flag)
+def _listed(request: Request, id: UUID, shape: type[FoundPage[Any]], wanted: Callable[[Result], Placed]) -> Response:
+    cut = paging.asked(request, http.MAX_LIMIT)  # before the wait, so that a bad value is refused at once
+    snapshot, found = _awaited(request, id)
+    page = of_items(wanted(found), itemgetter(0), **cut)
+    facts = {name: value for name, value in (*snapshot, *found.snapshot) if name in shape.model_fields}
+    return http.respond(shape(results=[item for _, item in page], next=paging.link(request, page.following), **facts))
 
-    def is_wanted(flagged: bool, **values: str) -> bool:
-        is_chosen = all(value in (http.chosen(request, name) or [value]) for name, value in values.items())
-        return is_chosen and wanted in (None, flagged)
 
-    return is_wanted
+def _is_chosen(request: Request, **values: str) -> bool:
+    return all(value in (http.chosen(request, name) or [value]) for name, value in values.items())
 
 
 urlpatterns = [

@@ -73,11 +73,12 @@ class Schema(AutoSchema):
 
     def _refusals(self, has_body: bool) -> dict[str, str]:
         writes, names_one = self.method != "GET" and self.path not in STORE_NOTHING, "{" in self.path
+        looks_up = names_one or self.path.startswith(("/api/v1/draft", "/api/v1/pack"))
         possible = [
             (True, "400", "The request is invalid"),
             (True, "401", "No valid token"),
             (True, "403", "The role is too low"),
-            (names_one or "/draft" in self.path, "404", "There is no such thing, or it is hidden from the caller"),
+            (looks_up, "404", "There is no such thing, or it is hidden from the caller"),
             (ANALYSED.match(self.path), "409", "The snapshot could not be read or, with Retry-After, has not been yet"),
             (writes, "409", "It does not fit the present state. With Retry-After, it soon may"),
             (writes and names_one, "412", "It has changed since it was read"),

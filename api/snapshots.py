@@ -17,14 +17,15 @@ from api import http, paging, waiting
 from api.access import Viewers, caller
 from api.paging import Page
 from api.results import UNFINISHED, settled
-from ingest.jobs import rematch as rematching
 from ingest.snapshots import sample
 from ingest.uploads import cancel_analysis, match_pasted, upload_snapshot
+from kb import cases
+from kb.commands.snapshots import set_case
+from kb.errors import Invalid
 from kb.queries.results import get_result
 from kb.queries.snapshot_filters import SnapshotFilters, Status
-from kb.queries.snapshots import list_snapshots
+from kb.queries.snapshots import get_snapshot, list_snapshots
 from kb.records import SnapshotRecord
-from kb.rematches import RematchRecord, get_rematch
 from matcher.model import Model
 from matcher.results import Match, Result
 
@@ -38,6 +39,10 @@ LISTING = [
 
 class FinishedSnapshot(SnapshotRecord):
     matches: list[Match] | None = Field(description="Best first. Null if it failed, since nothing was checked.")
+
+
+class NewCase(Model):
+    case: str = Field(min_length=1, description="One number, or several with commas between.")
 
 
 class PastedText(Model):
@@ -105,22 +110,19 @@ def cancel(request: Request, id: UUID) -> Response:
     return http.respond(cancel_analysis(id, actor=caller(request).actor))
 
 
-@extend_schema(methods=["GET"], operation_id="get_rematch", responses=RematchRecord)
-@extend_schema(methods=["POST"], operation_id="resume_rematch", request=None, responses=RematchRecord)
-@api_view(["GET", "POST"])
-def rematch(request: Request) -> Response:
-    """How far changed signatures have been checked against the stored snapshots. POST retries those left behind."""
-    if request.method == "POST":
-        rematching.resume(actor=caller(request).actor)
-    return http.respond(get_rematch())
-
-
-@extend_schema(operation_id="cancel_rematch", request=None, responses=RematchRecord)
-@api_view(["POST"])
-def cancel_rematch(request: Request) -> Response:
-    """The snapshots that were yet to be checked become `partial`. 409 if no rematch is under way."""
-    rematching.cancel(actor=caller(request).actor)
-    return http.respond(get_rematch())
+@extend_schema(methods=["PUT"], operation_id="set_case", request=NewCase, responses=SnapshotRecord)
+@extend_schema(methods=["DELETE"], operation_id="delete_case", responses={204: None})
+@api_view(["PUT", "DELETE"])
+def case(request: Request, id: UUID) -> Response:
+    """Replace the snapshot's case number. DELETE erases it, and every earlier one."""
+    if request.method == "DELETE":
+        set_case(id, "", actor=caller(request).actor)
+        return Response(status=204)
+    # A script's unset variable must not erase anything.
+    if not cases.numbers_in(given := http.body(request, NewCase).case):
+        raise Invalid("Give a case number. To erase the snapshot's, send DELETE.")
+    set_case(id, given, actor=caller(request).actor)
+    return http.respond(get_snapshot(id))
 
 
 @extend_schema(operation_id="match_text", request=PastedText, responses=Result)
@@ -147,7 +149,6 @@ urlpatterns = [
     path("api/v1/snapshots/sample", upload_sample, name="sample"),
     path("api/v1/snapshots/<uuid:id>", snapshot, name="snapshot"),
     path("api/v1/snapshots/<uuid:id>/cancel", cancel, name="cancel"),
-    path("api/v1/rematch", rematch, name="rematch"),
-    path("api/v1/rematch/cancel", cancel_rematch, name="cancel-rematch"),
+    path("api/v1/snapshots/<uuid:id>/case", case, name="case"),
     path("api/v1/match", match, name="match"),
 ]

@@ -48,7 +48,7 @@ def uploads(request: Request) -> Response:
         return Response(status=204, headers=tus.capabilities())
     tus.check_version(request)
     record = transfers.begin(tus.byte_count(request, "Upload-Length"), tus.metadata(request), caller(request))
-    return _with(http.respond(record, 201, location=f"/api/v1/uploads/{record.id}"), tus.state(record))
+    return http.respond(record, 201, location=f"/api/v1/uploads/{record.id}", headers=tus.state(record))
 
 
 @extend_schema(methods=["GET"], operation_id="get_upload", parameters=STATE, responses=UploadRecord)
@@ -72,7 +72,7 @@ def upload(request: Request, id: UUID) -> HttpResponse:
         transfers.terminate(id, caller(request))
         return Response(status=204)
     record = transfers.get_upload(id, caller(request))
-    return _with(http.respond(record), tus.state(record, pieces.metadata_of(id)))
+    return http.respond(record, headers=tus.state(record, pieces.metadata_of(id)))
 
 
 def _append(request: Request, id: UUID) -> HttpResponse:
@@ -86,12 +86,6 @@ def _append(request: Request, id: UUID) -> HttpResponse:
         status, title = CHECKSUM_MISMATCH
         return problems.send(problems.ProblemDetails(title=title, status=status, detail=str(mismatch)))
     return Response(status=204, headers=tus.state(record))
-
-
-def _with(response: Response, headers: dict[str, str]) -> Response:
-    for name, value in headers.items():
-        response[name] = value
-    return response
 
 
 urlpatterns = [

@@ -117,6 +117,7 @@ def test_an_unknown_parameter_or_value_is_refused_by_name(api):
         status, detail = problem(api.get(f"/api/v1/{query}"))
         assert (status, cause in detail) == (400, True), detail
     assert "`grup` is not a field" in problem(send(api, "snapshots", log(LEDGER), grup="banks"))[1]
+    assert "`group` can be given only once" in problem(send(api, "snapshots", log(LEDGER), group=["banks", ""]))[1]
     assert "`wait`" in problem(send(api, "snapshots?wait=601", log(LEDGER)))[1]
     assert "`wait`" in problem(api.post("/api/v1/match?wait=1", {"text": LEDGER}, JSON))[1]
     assert values(api, "snapshots") == []

@@ -32,6 +32,7 @@ def test_a_monitor_may_ask_a_host_by_any_name(client, kb, settings):
     settings.METRICS_TOKEN, headers = "monitor", {"Host": "web_1:8000", "Authorization": "Bearer monitor"}
     statuses = [client.get(path, headers=headers).status_code for path in ("/healthz", "/readyz", "/metrics", "/")]
     assert statuses == [200, 200, 200, 400]
+    assert [client.head(path, headers=headers).status_code for path in ("/healthz", "/readyz")] == [200, 200]
 
 
 def test_metrics_follow_the_work(work, settings):

@@ -125,6 +125,13 @@ def test_the_log_says_what_happened_and_not_how_it_is_stored(api):
     ]
 
 
+def test_a_blank_value_neither_erases_a_case_nor_opens_a_snapshot(api):
+    url = send(api, "snapshots", b"one line", case="0123")["Location"]
+    for field, blank in (("case", ""), ("case", " , "), ("group", " ")):
+        assert problem(api.put(f"{url}/{field}", {field: blank}, JSON))[0] == 400
+    assert api.get(url).json()["case"] == "0123"
+
+
 def test_bad_requests_get_problems_that_name_the_cause(api, settings):
     settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 500_000
     cases = [

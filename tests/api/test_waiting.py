@@ -27,7 +27,7 @@ def test_a_read_waits_for_the_analysis_and_for_newer_signatures(api, working):
     snapshot = send(api, "snapshots", log(TURBINE))["Location"]
     assert api.get(f"{snapshot}?wait=60").json()["status"] == "done"
     learn(pack("KB-turbine", TURBINE))
-    assert api.get(f"{snapshot}/matches").json()["rematching"]
+    assert all(api.get(f"{snapshot}/{part}").json()["rematching"] for part in ("matches", "problems"))
     found = api.get(f"{snapshot}/matches?wait=60").json()
     assert ([match["issue"]["key"] for match in found["results"]], found["rematching"]) == (["KB-turbine"], False)
 

@@ -1,46 +1,25 @@
-from functools import partial
+"""An issue or a signature that is not saved yet."""
+
 from typing import Self
 
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import Field, RootModel, model_validator
+from pydantic import Field, model_validator
 from rest_framework.decorators import api_view, permission_classes
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import http, paging
-from api.access import Engineers, caller
-from api.paging import Page
-from api.problems import MEDIA_TYPE, ClashDetails, ProblemDetails
+from api import http
+from api.access import Engineers
 from ingest.curation.backtest import Backtest, backtest
 from ingest.curation.checking import Review, parsed, review, yaml_of
-from ingest.curation.diffs import RevisionDiff, list_diffs
 from ingest.curation.drafts import IssueDraft, draft_issue
-from kb.commands.editing import create_issue, restore_revision
-from kb.errors import Invalid
 from kb.issues.edits import IssueEdit
 from kb.queries.issues import get_issue
-from kb.records import IssueRecord
 from matcher.model import Model
 from matcher.signatures import Signature
 
 DRAFTED_FROM = {"snapshot": str, "path": str, "line": int, "problem": str}
-
-
-class EditConflict(RootModel[ClashDetails | ProblemDetails]):
-    """It has `clashes` if someone else changed the same fields."""
-
-
-EDITED = {200: IssueRecord, (409, MEDIA_TYPE): EditConflict}
-
-
-class Versioned(Model):
-    edit_version: int | None = Field(None, description="The issue's when it was read. Required without If-Match.")
-
-
-class NewIssue(IssueEdit):
-    title: str
-    key: str = Field("", description="Made of the issue's content if it is left out. A tracker's key links its report.")
 
 
 class Unsaved(Model):
@@ -73,32 +52,6 @@ class UnsavedSignature(Unsaved):
         return self
 
 
-class Restoration(Versioned):
-    revision: int
-
-
-creation_schema = extend_schema(
-    methods=["POST"],
-    operation_id="create_issue",
-    description="Create an issue, all of whose fields are curated. 409 if its key is taken.",
-    request=NewIssue,
-    responses={201: IssueRecord},
-)
-
-
-def version_read(request: Request, key: str, asked: Versioned) -> int:
-    if asked.edit_version is None and "If-Match" not in request.headers:
-        raise Invalid("Give the issue's `edit_version` as it was read, or its ETag in If-Match.")
-    return get_issue(key).edit_version if asked.edit_version is None else asked.edit_version
-
-
-def create(request: Request) -> Response:
-    """POST on the list of issues."""
-    new = http.body(request, NewIssue)
-    issue = create_issue(new, key=new.key, actor=caller(request).actor)
-    return http.respond(issue, 201, location=f"/api/v1/issues/{issue.key}")
-
-
 @extend_schema(
     operation_id="draft_issue",
     parameters=[OpenApiParameter(*each) for each in DRAFTED_FROM.items()],
@@ -129,26 +82,8 @@ def backtesting(request: Request) -> Response:
     return http.respond(backtest(signature, key=asked.issue, cursor=asked.cursor, seconds=asked.seconds))
 
 
-@extend_schema(operation_id="list_revision_diffs", parameters=paging.PARAMETERS, responses=Page[RevisionDiff])
-@api_view(["GET"])
-def diffs(request: Request, key: str) -> Response:
-    """Each revision of the signature as a diff from the one before, newest first."""
-    return paging.paged(request, partial(list_diffs, key))
-
-
-@extend_schema(operation_id="restore_revision", request=Restoration, responses=EDITED)
-@api_view(["POST"])
-def restore(request: Request, key: str) -> Response:
-    """Save an earlier revision's signature as a new revision."""
-    asked = http.body(request, Restoration)
-    version = version_read(request, key, asked)
-    return http.respond(restore_revision(key, asked.revision, expected_version=version, actor=caller(request).actor))
-
-
 urlpatterns = [
     path("api/v1/draft", draft, name="draft"),
     path("api/v1/draft/check", check, name="check-draft"),
     path("api/v1/draft/backtest", backtesting, name="backtest"),
-    path("api/v1/issues/<str:key>/diffs", diffs, name="diffs"),
-    path("api/v1/issues/<str:key>/restore", restore, name="restore"),
 ]
