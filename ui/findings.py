@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from kb.queries.issues import count_issues
 from kb.queries.replies import unchecked_issues
-from matcher.replies.missing import commands_for
+from matcher.replies.missing import commands_for, is_plain_kubernetes
 from matcher.results import Check, Match, Problem, Result, Standing, standing_of
 
 
@@ -34,6 +34,10 @@ class Findings:
     @property
     def open_count(self) -> int:
         return len(self.unexplained) + len(self.unusual)
+
+    @property
+    def takes_openshift_updates(self) -> bool:
+        return not is_plain_kubernetes(self.result.snapshot)
 
 
 def findings_of(result: Result) -> Findings:

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from django.utils.timesince import timesince
+
 from kb.queries.timeline import Bar, Errors, Stretch
 from matcher.timeline import Period, Restart
 
@@ -32,6 +34,8 @@ class Lane(NamedTuple):
 class Chart(NamedTuple):
     width: str
     """Of a column."""
+    step: str
+    """The time that a column counts."""
     ticks: list[tuple[str, str]]
     gather: str
     unusual: Lane
@@ -56,9 +60,10 @@ def chart_of(stretch: Stretch) -> Chart | None:
         return Lane(peak, [Column(bar, _in(share(bar.at)), _in(100 - high), _in(high)) for bar, high in heights])
 
     unusual, noise = (_summed(it for it in stretch.errors if it.level == level) for level in ("unusual", "noise"))
-    gathered_at = stretch.gathered_at
+    gathered_at, second_step = stretch.gathered_at, start + timedelta(minutes=stretch.step_minutes)
     return Chart(
-        width=_in(0.85 * share(start + timedelta(minutes=stretch.step_minutes))),
+        width=_in(0.85 * share(second_step)),
+        step=timesince(start, second_step),
         ticks=[(_in(share(time)), label) for time, label in _ticks(start, end) if 3 < share(time) < 97],
         gather=_in(share(gathered_at)) if gathered_at and start <= gathered_at <= end else "",
         unusual=lane(unusual.values(), _peak(unusual.values())),

@@ -17,7 +17,11 @@ _NUMBERED = re.compile(r"^(\d+)(?=[.)](?: |$))")
 _ITEM = re.compile(r"(?:[-*]|\d{1,3}[.)]) (?=\S)")
 _INLINE_CODE = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
 _FENCED = re.compile(r"^ {0,3}```[\w-]*[ \t]*\n(.*?)\n {0,3}```[ \t]*$", re.MULTILINE | re.DOTALL)
-_CODE_LINE = re.compile(r"^(?: {4}|\t|(?:\$|oc|kubectl|sudo) )", re.MULTILINE)
+_BLANK_LINES = re.compile(r"\n\s*\n")
+# Code goes on up to the next sentence or numbered step. A here-document may hold either.
+_UNFENCED = re.compile(
+    r"^((?: {4}|\t|(?:\$|oc|kubectl|sudo) )(?:<<(?s:.*)|.|\n(?![A-Z][a-z]*,? |\d{1,3}[.)] ))*+)", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -50,19 +54,20 @@ def one_line(text: str) -> str:
     return " ".join(_safe(text).split())
 
 
-def prose(text: str) -> Iterator[Block]:
+def prose(text: str) -> Iterator[Paragraph | Code]:
+    return passages(_safe(text))
+
+
+def passages(text: str) -> Iterator[Paragraph | Code]:
     """What a person wrote, with its commands and code set apart so that they are copied unchanged."""
-    for number, part in enumerate(_FENCED.split(_safe(text))):
+    for number, part in enumerate(_FENCED.split(text)):
         if number % 2:
             yield Code(part)
             continue
-        for passage in re.split(r"\n\s*\n", part.strip("\n")):
-            # A command may go on over lines that do not look like one, as a here-document does.
-            start = found.start() if (found := _CODE_LINE.search(passage)) else len(passage)
-            if passage[:start].strip():
-                yield Paragraph(passage[:start])
-            if passage[start:].strip():
-                yield Code(dedent(passage[start:]))
+        for passage in _BLANK_LINES.split(part):
+            for place, piece in enumerate(_UNFENCED.split(passage)):
+                if piece.strip():
+                    yield Code(dedent(piece).rstrip()) if place % 2 else Paragraph(piece.strip("\n"))
 
 
 def written(blocks: Iterable[Block], format: Format) -> str:

@@ -31,7 +31,7 @@ def bug_report(snapshot: Snapshot, problem: Problem | None) -> Iterator[Block]:
     yield Heading("Actual results")
     yield from cause_quoted(problem) if problem else [_TO_FILL_IN]
     yield Heading("Expected results")
-    yield Paragraph("This does not happen.") if problem else _TO_FILL_IN
+    yield Paragraph("This should not happen.") if problem else _TO_FILL_IN
     yield Heading("Additional info")
     yield bullets(_circumstances(snapshot))
 
@@ -53,7 +53,9 @@ def _shortened(cause: str) -> str:
     clauses = cause.split(": ")
     tails = (": ".join(clauses[start:]) for start in range(len(clauses)))
     tail = next((tail for tail in tails if len(tail) <= LONGEST_CAUSE), "")
-    return tail if len(tail) > LONGEST_CAUSE // 3 else shorten(cause, LONGEST_CAUSE, placeholder="")
+    head = shorten(cause, LONGEST_CAUSE, placeholder="")
+    whole_clauses = head if head == cause else head.rpartition(", ")[0]
+    return next((part for part in (tail, whole_clauses) if len(part) > LONGEST_CAUSE // 3), head)
 
 
 def _fields(snapshot: Snapshot) -> list[str]:
@@ -71,7 +73,7 @@ def _circumstances(snapshot: Snapshot) -> Iterator[str]:
     if snapshot.status == "partial":
         yield "Only part of it was read."
     if snapshot.platform:
-        yield f"The platform is {snapshot.platform}."
+        yield f"The platform type is {snapshot.platform}."
     if snapshot.network_type:
         yield f"The network type is {snapshot.network_type}."
     if snapshot.upgrade:

@@ -8,7 +8,7 @@ from matcher.replies.wording import cause_quoted, checked, moment, quoted, steps
 from matcher.results import Match, Problem, Result, standing_of
 from matcher.snapshots import Snapshot
 from matcher.verdicts.products import product_of
-from matcher.wording import listed
+from matcher.wording import listed, spelled
 
 MOST_EVIDENCE = 2
 MOST_QUOTED = 3
@@ -99,14 +99,16 @@ def _match(match: Match, result: Result) -> Iterator[Block]:
 def _fix(match: Match, result: Result) -> str:
     verdict, product = match.verdict, product_of(match.issue)
     name = _PRODUCTS.get(product, product)
-    fixed = f"It is fixed in {name} {listed([fix.version for fix in match.issue.fixed_in])}.".replace("  ", " ")
+    versions = listed([spelled(fix.version) for fix in match.issue.fixed_in])
+    fixed = f"It is fixed in {name} {versions}." if name else f"It is fixed in {versions}."
     if verdict.status == "no_fix":
         return "We cannot name a release that fixes it at this point."
     if verdict.status == "should_be_fixed":
         either = "either the issue has come back or something else causes the same symptoms"
         return f"{fixed} Your version, {verdict.version}, should have that fix, so {either}."
     if verdict.status == "unknown":
-        return f"{fixed} The data does not tell us whether your version has that fix."
+        yours = f"your version, {verdict.version}," if verdict.version else "your version"
+        return f"{fixed} We cannot tell whether {yours} has that fix."
     if not verdict.upgrade_to:
         return f"{fixed} Your version, {verdict.version}, does not have that fix."
     if verdict.upgrade_to == result.snapshot.version:

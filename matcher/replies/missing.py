@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from matcher.comparison import SAMPLING_KINDS
 from matcher.issues import IssueBrief
 from matcher.results import Result
 from matcher.scan.collected import MUST_GATHER
@@ -18,7 +19,8 @@ _WITHOUT_OC = {
     MUST_GATHER: "kubectl cluster-info dump --all-namespaces --output-directory=cluster-info",
     r"oc adm inspect ns/(\S+)": r"kubectl cluster-info dump --namespaces=\1 --output-directory=cluster-info-\1",
     r"oc adm inspect (\S+( --all-namespaces| -n \S+)?)": r"kubectl get \1 -o yaml",
-    r"oc adm node-logs --role=\w+ (--unit=\S+)": r"journalctl \1  # on the nodes",
+    r"oc adm node-logs --role=\w+ --unit=(\S+)": r"journalctl --unit=\1 > \1.log  # on the nodes",
+    r"journalctl .*": r"\g<0>  # on the nodes",
 }
 
 
@@ -27,7 +29,7 @@ def commands_for(result: Result, unchecked: Iterable[IssueBrief], *, with_intern
 
     The commands are not merged, since one kind that the cluster lacks would fail a whole list.
     """
-    is_plain = _is_plain_kubernetes(result.snapshot)
+    is_plain = is_plain_kubernetes(result.snapshot)
     leads = [(match.issue, match.conditions) for match in result.matches if match.confidence == "possible"]
     leads += [(miss.issue, miss.conditions) for miss in result.near_misses]
     wanted = {
@@ -35,7 +37,7 @@ def commands_for(result: Result, unchecked: Iterable[IssueBrief], *, with_intern
         for issue in (*unchecked, *(issue for issue, _ in leads))
         if (with_internal or not issue.internal) and not (is_plain and product_of(issue) == "openshift")
     }
-    commands = [MUST_GATHER] if result.snapshot.status == "failed" else []
+    commands = [MUST_GATHER] if result.snapshot.status == "failed" or result.snapshot.kind in SAMPLING_KINDS else []
     commands += [gap.collect for gap in result.snapshot.not_collected]
     needed = [check.collect for issue, checks in leads if issue.key in wanted for check in checks]
     needed += [command for command, keys in result.signatures.collect.items() if wanted.intersection(keys)]
@@ -52,7 +54,7 @@ def _kind_in(command: str | None) -> str:
     return found["kind"] if found else ""
 
 
-def _is_plain_kubernetes(snapshot: Snapshot) -> bool:
+def is_plain_kubernetes(snapshot: Snapshot) -> bool:
     version = Version.parse(snapshot.version)
     return version is not None and version.major == KUBERNETES_MAJOR
 

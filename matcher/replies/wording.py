@@ -20,6 +20,12 @@ def checked(snapshot: Snapshot) -> str:
 def quoted(evidence: Evidence, after: Evidence | None = None) -> Iterator[Block]:
     path = one_line(within_gather(evidence.path)).replace("`", "'")
     source = "the same file" if after and after.path == evidence.path else f"`{path}`"
+    if evidence.text in (
+        f"{evidence.kind} {name}" for name in (evidence.name, f"{evidence.namespace}/{evidence.name}")
+    ):
+        # An object's name alone is no quotation.
+        yield Paragraph(f"See {one_line(evidence.text)} in {source}.")
+        return
     about = [f"From {source}", f"line {evidence.line}" if evidence.line else ""]
     if evidence.count > 1:
         about.append(f"{evidence.count:,} times")

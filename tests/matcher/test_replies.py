@@ -123,6 +123,18 @@ def test_a_fix_that_the_cluster_has_is_no_reason_to_update():
     assert "Update" not in text
 
 
+def test_a_fix_that_cannot_be_placed_is_not_blamed_on_the_data():
+    text = reply_to(result(match(fixed_in=[{"version": "4.14"}]))).text
+    assert "fixed in OpenShift 4.14.z. We cannot tell whether your version, 4.14.2, has that fix." in text
+
+
+def test_an_object_is_pointed_to_where_there_is_nothing_to_quote():
+    named = evidence("Lease shop/till") | {"kind": "Lease", "namespace": "shop", "name": "till"}
+    text = reply_to(result(match() | {"evidence": [named]})).text
+    assert "See Lease shop/till in `namespaces/shop/till.log`." in text
+    assert "```" not in text
+
+
 def test_secrets_are_removed_from_every_part():
     secret = "password=hunter2hunter2"
     found = match(title=f"Fails with {secret}", text=secret, workarounds=[{"text": f"Set {secret}\n\noc x {secret}"}])
@@ -153,6 +165,17 @@ def test_all_missing_data_is_asked_for_once_but_not_what_only_an_internal_issue_
 def test_what_a_must_gather_holds_is_not_asked_for_beside_it():
     commands = ["oc adm inspect ns/openshift-etcd", "oc adm must-gather", "oc adm inspect ns/shop"]
     assert reply_to(result(not_collected=[{"what": "", "collect": one} for one in commands])).collect == commands[1:]
+
+
+def test_trouble_that_a_sample_of_the_cluster_leaves_unexplained_calls_for_a_must_gather():
+    assert reply_to(result(problems=[problem()], kind="insights")).collect == ["oc adm must-gather"]
+    assert reply_to(result(match(), kind="insights")).collect == []
+
+
+def test_a_journal_is_asked_for_once_and_from_the_nodes():
+    commands = ["journalctl --unit=kubelet > kubelet.log", "oc adm node-logs --role=master --unit=kubelet"]
+    found = result(version="1.29.3", not_collected=[{"what": "", "collect": one} for one in commands])
+    assert reply_to(found).collect == [f"{commands[0]}  # on the nodes"]
 
 
 def test_a_kind_is_asked_for_once_however_it_is_spelled():
@@ -265,4 +288,9 @@ def test_a_reply_names_each_file_and_each_step_of_a_chain_once():
 
 def test_a_long_error_keeps_its_innermost_clauses_in_the_title_of_a_bug_report():
     draft = reply_to(result(problems=[problem(cause=f"failed to sync {'the till and ' * 12}the shop: {LEDGER}")]))
+    assert draft.bug_report.startswith(f"# Operator ledger is degraded: `{LEDGER}`")
+
+
+def test_a_long_error_with_no_inner_clause_is_cut_at_a_comma():
+    draft = reply_to(result(problems=[problem(cause=f"{LEDGER}, {'the till and ' * 12}the shop")]))
     assert draft.bug_report.startswith(f"# Operator ledger is degraded: `{LEDGER}`")

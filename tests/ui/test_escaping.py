@@ -70,6 +70,11 @@ def test_what_a_form_sends_comes_back_as_text(engineer):
         ("Run\n```sh\nls\n\npwd\n```\nthen wait", "<p>Run</p><pre>ls\n\npwd</pre><p>then wait</p>"),
         ("oc delete pod `cat name`", "<pre>oc delete pod `cat name`</pre>"),
         ("for n in `ls`", "<p>for n in <code><i>`</i>ls<i>`</i></code></p>"),
+        ("Run:\noc get pods \\\n  -A\nThen wait.", "<p>Run:</p><pre>oc get pods \\\n  -A</pre><p>Then wait.</p>"),
+        ("1. Run\n    ls\n2. Wait", "<p>1. Run</p><pre>ls</pre><p>2. Wait</p>"),
+        ("oc apply -f - <<END\nNot a sentence\nEND", "<pre>oc apply -f - &lt;&lt;END\nNot a sentence\nEND</pre>"),
+        ("(https://a.io/b).", '<p>(<a href="https://a.io/b" rel="noreferrer">https://a.io/b</a>).</p>'),
+        ("coreos.com https://api.a.<domain>/b", "<p>coreos.com https://api.a.&lt;domain&gt;/b</p>"),
         ("```\nnever closed", "<p>```\nnever closed</p>"),
     ],
 )

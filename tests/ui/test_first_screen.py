@@ -117,6 +117,26 @@ def test_strong_matches_are_named_with_their_verdicts_before_what_is_broken(kb):
     assert ("A-1 A title No fix recorded" in top, "B-2" in top) == (True, False)
 
 
+def test_the_summary_counts_the_strong_matches_that_it_does_not_name(kb):
+    html = screen(problems=[problem("p")], matches=[match(f"A-{number}", "strong", "ongoing") for number in range(7)])
+    assert '<a href="#match-A-5">And 2 more</a>' in html
+
+
+def test_a_fix_in_a_stream_is_spelled_as_its_verdict_spells_it(kb):
+    issue = {"key": "A-1", "title": "A title", "fixed_in": [{"version": "4.10"}]}
+    assert "Fixed in 4.10.z (" in text(screen(matches=[match("A-1", "strong", "ongoing") | {"issue": issue}]))
+
+
+def test_a_log_is_named_with_its_container(kb):
+    line = {"path": "pods/till-0/till/till/logs/current.log", "line": 3, "text": "failed", "container": "till"}
+    assert "Trouble p till/current.log:3" in text(screen(problems=[problem("p", kind="error", evidence=[line])]))
+
+
+def test_plain_kubernetes_is_not_shown_the_risks_of_openshift_updates(kb):
+    shown = ["Update risks" in screen({"version": version}, risks={}) for version in ("4.14.2", "1.29.3")]
+    assert shown == [True, False]
+
+
 def test_only_an_unexplained_problem_invites_a_bug_report():
     def links(**fields):
         result = Result(snapshot={"kind": "log"}, problems=[problem("p", **fields)])

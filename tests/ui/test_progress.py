@@ -15,10 +15,10 @@ def test_the_page_names_the_command_that_an_unchecked_signature_needs(engineer, 
 
 
 def test_a_rematch_shows_its_progress_and_can_be_cancelled_and_resumed(engineer, work):
-    samples.upload(samples.log(samples.LEDGER))
+    snapshot = samples.upload(samples.log(samples.LEDGER))
     work()
     samples.learn(samples.pack())
-    for url in ("/", "/snapshots"):
+    for url in ("/", "/snapshots", f"/snapshots/{snapshot}", f"/snapshots/{snapshot}/reply"):
         assert "0 of 1 snapshot checked" in text_of(engineer.get(url))
     text = text_of(engineer.post("/rematch/cancel", follow=True))
     assert "not checked against 1 snapshot: the rematch was cancelled" in text

@@ -9,6 +9,7 @@ def test_an_engineer_narrows_the_timeline_and_opens_the_line_of_a_bar(serve, vis
     page = visit(server)
     page.goto(f"/snapshots/{snapshot['id']}/timeline")
     expect(page.locator(".lanes .bar")).to_have_count(4)
+    expect(page.get_by_text("A bar counts the error lines of 1 minute,")).to_be_visible()
     expect(page.get_by_role("link", name=f"<img src=x> {NEW}")).to_be_visible()
     expect(page.get_by_role("row", name="OOMKilled")).to_be_visible()
 

@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
-from textwrap import dedent
 from typing import get_args
 
 from django import template
@@ -15,14 +14,15 @@ from django.utils.safestring import SafeString
 
 from kb.models import Role, User
 from kb.records import SnapshotRecord
-from matcher.results import Check, Outcome
-from matcher.wording import VERDICTS, counted, within_gather
+from matcher.replies.blocks import Code, passages
+from matcher.results import Check, Outcome, Verdict
+from matcher.wording import VERDICTS, counted, spelled, within_gather
 
 register = template.Library()
 register.filter(counted)
+register.filter(spelled)
 
 WORDS = {
-    **VERDICTS,
     "not_reproduced": "No example",
     "errata": "shipped in an erratum",
     "fix_version": "fix version",
@@ -40,15 +40,18 @@ SECTIONS = {
     "flagged": "issues",
     "risks": "issues",
 }
-FENCED = re.compile(r"^ {0,3}```[\w-]*[ \t]*\n(.*?)\n {0,3}```[ \t]*$", re.MULTILINE | re.DOTALL)
-BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)+")
-COMMAND = re.compile(r"(?:\$|oc|kubectl|sudo) ")
+ADDRESS = re.compile(r"(?<![^\s(])(https://[\w-]+(?:\.[\w-]+)+(?:/[^\s<>\"'${}]{0,500}?)?)(?=[.,;:)]{0,3}(?:\s|$))")
 BACKTICKED = re.compile(r"`([^`\n]+)`")
 
 
 @register.filter
 def words(name: str) -> str:
     return WORDS.get(name) or name.replace("_", " ").capitalize()
+
+
+@register.filter
+def ruling(verdict: Verdict) -> str:
+    return VERDICTS[verdict.status]
 
 
 @register.filter
@@ -124,29 +127,32 @@ def file_path(path: str) -> SafeString:
 def with_code(text: str) -> SafeString:
     """For our own messages, which mark commands and names with backticks."""
     parts = enumerate(BACKTICKED.split(text))
-    return format_html_join("", "{}", ((format_html("<code>{}</code>", one) if at % 2 else one,) for at, one in parts))
+    return _joined(format_html("<code>{}</code>", one) if at % 2 else one for at, one in parts)
 
 
 @register.filter
 def prose(text: str) -> SafeString:
     """Paragraphs, with commands and fenced or indented code set apart."""
-    return format_html_join("", "{}", ((block,) for block in _blocks(text)))
-
-
-def _blocks(text: str) -> Iterator[SafeString]:
-    for number, part in enumerate(FENCED.split(text)):
-        if number % 2:
-            yield format_html("<pre>{}</pre>", part)
-        else:
-            yield from (_paragraph(found) for found in BLANK_LINES.split(part.strip("\n")) if found.strip())
+    return _joined(
+        format_html("<pre>{}</pre>", block.text) if isinstance(block, Code) else _paragraph(block.text)
+        for block in passages(text)
+    )
 
 
 def _paragraph(text: str) -> SafeString:
-    if all(line.startswith(("    ", "\t")) or COMMAND.match(line) for line in text.split("\n")):
-        return format_html("<pre>{}</pre>", dedent(text))
     # The backticks stay: in a shell command they are part of what must be copied.
     pieces = (
-        (format_html("<code><i>`</i>{}<i>`</i></code>", piece) if number % 2 else piece,)
-        for number, piece in enumerate(BACKTICKED.split(text))
+        format_html("<code><i>`</i>{}<i>`</i></code>", piece) if at % 2 else _linked(piece)
+        for at, piece in enumerate(BACKTICKED.split(text))
     )
-    return format_html("<p>{}</p>", format_html_join("", "{}", pieces))
+    return format_html("<p>{}</p>", _joined(pieces))
+
+
+def _linked(text: str) -> SafeString:
+    """Django's urlize would also link an API group such as operators.coreos.com."""
+    link = '<a href="{0}" rel="noreferrer">{0}</a>'
+    return _joined(format_html(link, piece) if at % 2 else piece for at, piece in enumerate(ADDRESS.split(text)))
+
+
+def _joined(pieces: Iterable[str]) -> SafeString:
+    return format_html_join("", "{}", ((piece,) for piece in pieces))

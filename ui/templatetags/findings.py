@@ -26,8 +26,10 @@ def lasting(since: datetime | None, gathered_at: datetime | None) -> str:
 
 
 @register.filter
-def file_name(path: str) -> str:
-    return path.rpartition("/")[2]
+def file_name(evidence: Evidence) -> str:
+    """With its container, since every log of a must-gather is called current.log or previous.log."""
+    name = evidence.path.rpartition("/")[2]
+    return f"{evidence.container}/{name}" if f"/{evidence.container}/logs/" in evidence.path else name
 
 
 @register.filter

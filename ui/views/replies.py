@@ -7,11 +7,13 @@ from django.urls import path
 from kb.models import Role
 from kb.queries.replies import get_reply
 from kb.queries.snapshots import get_snapshot
+from kb.rematches import get_rematch
 from ui.http import page, queried
 
 
 @page(get=Role.VIEWER)
 def reply(request: HttpRequest, id: UUID) -> HttpResponse:
+    snapshot = get_snapshot(id)
     written = get_reply(
         id,
         format=queried(request, "format"),
@@ -19,7 +21,8 @@ def reply(request: HttpRequest, id: UUID) -> HttpResponse:
         problem=queried(request, "problem"),
         host=request.get_host(),
     )
-    return render(request, "replies/reply.html", {"snapshot": get_snapshot(id), "reply": written})
+    context = {"snapshot": snapshot, "reply": written, "rematch": get_rematch() if snapshot.rematching else None}
+    return render(request, "replies/reply.html", context)
 
 
 urlpatterns = [path("snapshots/<uuid:id>/reply", reply, name="reply")]
