@@ -49,4 +49,4 @@ def _scrubbed(value: Any) -> Any:
 
 
 def _blanked(data: object) -> object:
-    return dict.fromkeys(data, MARK) if isinstance(data, dict) else MARK
+    return {key: item and MARK for key, item in data.items()} if isinstance(data, dict) else MARK

@@ -11,6 +11,7 @@ from matcher.objects import Identity, Statement, Subject, text_at
 from matcher.patterns.base import PatternError
 from matcher.patterns.expressions import MissingFieldError, bind, readable
 from matcher.problems.finder import Finder
+from matcher.redaction.values import redacted
 from matcher.scan.locate import Locator
 from matcher.scan.messages import Judge
 from matcher.scan.outline import Known
@@ -76,7 +77,8 @@ class ObjectScanner:
     def _evaluate(
         self, conditions: list[Object], identity: Identity, seen: Seen, sighting: Sighting, obj: Json
     ) -> None:
-        content = readable(obj)
+        # Otherwise a series of backtests could spell out a Secret.
+        content = readable(redacted(obj) if identity.kind == "Secret" else obj)
         bound = bind({"o": content})
         for condition in _that_apply(conditions, identity):
             try:

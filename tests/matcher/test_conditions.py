@@ -222,6 +222,20 @@ def test_evidence_is_redacted():
     assert "hunter2" not in result.model_dump_json()
 
 
+@pytest.mark.parametrize(
+    ("where", "expected"),
+    [
+        ("o.data.word.startsWith('aHVu')", "failed"),
+        ("o.metadata.annotations.exists(name, o.metadata.annotations[name].contains('aHVu'))", "failed"),
+        ("o.data.word != '' && o.data.blank == '' && !('other' in o.data)", "strong"),
+    ],
+)
+def test_an_expression_sees_a_secrets_keys_but_not_their_values(where, expected):
+    applied = {"kubectl.kubernetes.io/last-applied-configuration": '{"data": {"word": "aHVudGVyMg=="}}'}
+    secret = obj("Secret", "till", data={"word": "aHVudGVyMg==", "blank": ""}, metadata={"annotations": applied})
+    assert outcome(scan({"object": "Secret", "where": where}, objects(secret))) == expected
+
+
 JUNK = st.recursive(
     st.none() | st.booleans() | st.integers() | st.sampled_from(["ledger quota is spent", "Pending", ""]),
     lambda inner: (
