@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from uuid import UUID
 from zipfile import ZipFile
 
 import pytest
@@ -13,9 +14,12 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.test import Client
 
+from ingest import erasure
+from ingest.jobs import rematch, review
 from ingest.trackers.walk import Cursor
-from kb import backup, events, log, replay, schema
-from kb.models import Group, Tracker
+from kb import backup, events, log, replay, schema, storage, visibility
+from kb.commands import families
+from kb.models import Content, Group, Tracker
 from precedent.cli import main
 from tests.contract.backups import inputs_1
 from tests.contract.backups.reading import ANSWERS, FIRST, narrowed, rows_in
@@ -55,6 +59,7 @@ def test_the_first_backup_gives_its_answers_and_the_site_carries_on(api, client,
     backup.restore(FIRST)
     assert_answers(api)
     assert client.login(username="ana", password=inputs_1.PASSWORD)
+    assert all(log.position_of(follower.FOLLOWER) for follower in (erasure, families, rematch, review))
     assert Cursor.model_validate(Tracker.objects.get().cursor).missed == ["OCPBUGS-9"]
 
     ids, head = ids_by_name(api), log.head()
@@ -72,6 +77,22 @@ def test_the_first_backup_gives_its_answers_and_the_site_carries_on(api, client,
         matches = {one["issue"]["key"]: one for one in get(api, f"snapshots/{ids[snapshot]}/matches")["results"]}
         assert (matches[key]["confidence"], matches[key]["evidence"][0]["line"]) == ("strong", line)
     assert replay.differences() == []
+
+
+def test_what_the_first_backup_holds_can_be_erased(api):
+    backup.restore(FIRST)
+    shop = ids_by_name(api)["shop"]
+
+    def traces():
+        texts = " ".join(Content.objects.values_list("json", flat=True))
+        words = [word for word in ("04417", "Resealing helped", "In Lyon") if word in texts]
+        return len(words), len([name for name in storage.walk() if shop in name])
+
+    assert traces() == (3, 2)
+    with visibility.unrestricted():
+        erasure.erase_snapshot(UUID(shop), actor="ana")
+        erasure.erase_report("OCPBUGS-1", actor="ana")
+    assert traces() == (0, 0)
 
 
 @pytest.mark.one_database

@@ -97,6 +97,18 @@ def test_all_that_is_stored_is_read_whole_and_gains_a_field_only_with_a_migratio
         assert (narrowed(today, value) if is_migrated else today) == value, name
 
 
+@pytest.mark.parametrize("path", BACKUPS, ids=lambda path: path.name)
+def test_every_event_keeps_its_stream_and_whatever_may_be_sent_again_its_reference(path):
+    pieces = {row["ref"]: row for row in rows_in(path, "kb_content")}
+    for row in rows_in(path, "kb_event"):
+        _, payload = events.upgraded(row["type"], row["schema"], row["payload"])
+        assert events.TYPES[row["type"]].model_validate(payload).stream == row["stream"]
+        for name in ("report_ref", "derived_ref", "issue_ref", "example_ref"):
+            if piece := pieces.get(payload.get(name)):
+                value = TEXTS[name].model_validate_json(piece["json"])
+                assert content.ref_of(piece["owner"], value) == piece["ref"], name
+
+
 def said_by(file):
     """A digest's frames, less what depends on the order of a set."""
     found = digest.Digest(file)
