@@ -24,17 +24,21 @@ def test_a_line_becomes_a_rule_that_is_checked_backtested_saved_and_restored(ser
 
     page.get_by_role("link", name="Edit").click()
     signature = page.get_by_role("textbox", name="Signature")
+    run = page.get_by_role("button", name="Run backtest")
+    expect(page.locator("#review")).to_have_text("Ready to save.")
+    before = run.bounding_box()["y"] - page.locator(".bench").bounding_box()["y"]
     signature.fill("strong_when:\n  any:\n  - regex: turbine (allocator")
     page.get_by_role("link", name="Signature, line 3").click()
     expect(signature).to_be_focused()
     expect(page.locator(".gutter .fault")).to_have_text("- regex: turbine (allocator")
+    assert run.bounding_box()["y"] - page.locator(".bench").bounding_box()["y"] == before, "it would lose a click"
 
     signature.fill("# " + "a long remark " * 150)
     heights = [each.evaluate("element => element.scrollHeight") for each in (signature, page.locator(".gutter"))]
     assert heights[0] == heights[1], "the numbers follow the lines where they wrap"
 
     signature.fill(f"strong_when:\n  text: {samples.TURBINE}")
-    page.get_by_role("button", name="Run backtest").click()
+    run.click()
     expect(page.locator("#lost li")).to_contain_text(["operator.log"])
     expect(page.locator("#backtest")).to_contain_text("breaks the message")
     signature.press_sequentially(" ")
