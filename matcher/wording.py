@@ -2,8 +2,6 @@
 
 import re
 
-from matcher.versions import Version
-
 _GATHER_FOLDER = re.compile(r".*(?:sha256-[0-9a-f]{64}|\.local\.\d+)/")
 
 VERDICTS = {
@@ -18,12 +16,6 @@ VERDICTS = {
 def counted(number: int, noun: str) -> str:
     plural = "es" if noun.endswith(("ch", "ss")) else "s"
     return f"{number:,} {noun}{'' if number == 1 else plural}"
-
-
-def spelled(version: str) -> str:
-    """As a verdict spells it, so that 4.10 and 4.10.z do not pass for two fixes."""
-    parsed = Version.parse(version)
-    return str(parsed) if parsed and parsed.is_stream_only else version
 
 
 def within_gather(path: str) -> str:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from matcher.replies.blocks import Block, Code, Heading, Paragraph, bullets, prose
-from matcher.replies.wording import cause_quoted, checked, moment, quoted, steps
+from matcher.replies.wording import cause_quoted, checked, moment, quoted, spelled, steps
 from matcher.results import Match, Problem, Result, standing_of
 from matcher.snapshots import Snapshot
 from matcher.verdicts.products import product_of
-from matcher.wording import listed, spelled
+from matcher.wording import listed
 
 MOST_EVIDENCE = 2
 MOST_QUOTED = 3

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 
-from matcher.comparison import SAMPLING_KINDS
 from matcher.issues import IssueBrief
 from matcher.results import Result
 from matcher.scan.collected import MUST_GATHER
@@ -37,7 +36,8 @@ def commands_for(result: Result, unchecked: Iterable[IssueBrief], *, with_intern
         for issue in (*unchecked, *(issue for issue, _ in leads))
         if (with_internal or not issue.internal) and not (is_plain and product_of(issue) == "openshift")
     }
-    commands = [MUST_GATHER] if result.snapshot.status == "failed" or result.snapshot.kind in SAMPLING_KINDS else []
+    # An Insights archive holds only a sample of the pods and logs.
+    commands = [MUST_GATHER] if result.snapshot.status == "failed" or result.snapshot.kind == "insights" else []
     commands += [gap.collect for gap in result.snapshot.not_collected]
     needed = [check.collect for issue, checks in leads if issue.key in wanted for check in checks]
     needed += [command for command, keys in result.signatures.collect.items() if wanted.intersection(keys)]

@@ -1,4 +1,4 @@
-"""What the reply and the bug report both say about a snapshot and its evidence."""
+"""What the reply, the bug report and the pages all say about a snapshot and its evidence."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -6,11 +6,18 @@ from datetime import UTC, datetime
 from matcher.replies.blocks import Block, Code, Paragraph, one_line
 from matcher.results import Evidence, Link, Problem
 from matcher.snapshots import Snapshot
+from matcher.versions import Version
 from matcher.wording import listed, within_gather
 
 
 def moment(time: datetime) -> str:
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def spelled(version: str) -> str:
+    """As a verdict spells it, so that 4.10 and 4.10.z do not pass for two fixes."""
+    parsed = Version.parse(version)
+    return str(parsed) if parsed and parsed.is_stream_only else version
 
 
 def checked(snapshot: Snapshot) -> str:

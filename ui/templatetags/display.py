@@ -15,8 +15,9 @@ from django.utils.safestring import SafeString
 from kb.models import Role, User
 from kb.records import SnapshotRecord
 from matcher.replies.blocks import Code, passages
+from matcher.replies.wording import spelled
 from matcher.results import Check, Outcome, Verdict
-from matcher.wording import VERDICTS, counted, spelled, within_gather
+from matcher.wording import VERDICTS, counted, within_gather
 
 register = template.Library()
 register.filter(counted)
