@@ -104,10 +104,14 @@ def real(admin, work, offline, settings, monkeypatch):
 
 @pytest.fixture
 def operations(kb, offline):
-    """Those that take something away come last."""
+    """Those that take something away come last, and last of all the one that may revoke the test's own token."""
     schema = schemathesis.openapi.from_wsgi("/api/v1/schema", WSGIHandler())
-    found = [result.ok() for result in schema.get_all_operations()]
-    return sorted(found, key=lambda one: (one.path.endswith("/erase"), one.method == "delete", one.method != "get"))
+
+    def harm(one):
+        revokes = one.label == "DELETE /api/v1/tokens/{id}"
+        return revokes, one.path.endswith("/erase"), one.method == "delete", one.method != "get"
+
+    return sorted((result.ok() for result in schema.get_all_operations()), key=harm)
 
 
 def test_the_schema_is_valid_and_has_no_warnings(tmp_path):
