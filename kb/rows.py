@@ -136,8 +136,8 @@ class _Table(Generic[Row]):
         with setting(_is_own, True):
             for column, by_value in self.replaced.items():
                 rows += [row for group in by_value.values() for row in group]
-                for part in batches(by_value):
-                    stored.filter(**{f"{column}__in": part}).delete()
+                for values in batches(by_value):
+                    stored.filter(**{f"{column}__in": values}).delete()
             for part in batches(rows):
                 self._upsert(part)
         self.changed.clear()

@@ -10,7 +10,7 @@ from functools import cache
 from typing import TypeVar
 from uuid import UUID
 
-from django.db.models import CharField, Q, QuerySet, Value
+from django.db.models import CharField, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Cast, Concat, Replace
 
 from kb.context import setting
@@ -32,7 +32,8 @@ def as_groups(ids: Iterable[UUID]) -> AbstractContextManager[None]:
 
 def as_caller(who: Callable[[], object]) -> AbstractContextManager[None]:
     """Read as a user or token. `who` is asked at the first read, by when a view has authenticated its request."""
-    return setting(_reach, cache(lambda: _reach_of(who())))
+    reach: Callable[[], Reach] = cache(lambda: _reach_of(who()))
+    return setting(_reach, reach)
 
 
 @contextmanager
@@ -84,6 +85,11 @@ def problems() -> QuerySet[ProblemRow]:
 
 def feedback() -> QuerySet[FeedbackRow]:
     return _of_visible(FeedbackRow.objects.all())
+
+
+def feedback_on_match() -> QuerySet[FeedbackRow]:
+    """For a subquery of `matches()`, which has left out the hidden snapshots already."""
+    return FeedbackRow.objects.filter(snapshot=OuterRef("snapshot"), issue=OuterRef("issue"))
 
 
 def events(rows: QuerySet[Event]) -> QuerySet[Event]:

@@ -23,9 +23,9 @@ class Event(models.Model):
         constraints = [models.UniqueConstraint(fields=["stream", "version"], name="one_event_per_stream_version")]
 
     @classmethod
-    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any], **options: Any) -> Self:
         """No reader sees a payload in an old schema. The row itself stays as it was written."""
-        event = super().from_db(db, field_names, values)
+        event = super().from_db(db, field_names, values, **options)
         event.schema, event.payload = events.upgraded(event.type, event.schema, event.payload)
         return event
 

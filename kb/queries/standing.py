@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, Value, When
 
 from kb import visibility
-from kb.models import FeedbackRow, IssueRow
+from kb.models import IssueRow
 
 
 def matches() -> QuerySet[Any]:
@@ -17,7 +17,7 @@ def matches() -> QuerySet[Any]:
     merged = IssueRow.objects.exclude(merged_into="").filter(key=OuterRef("issue"))
     unmerged = visibility.matches().filter(~Exists(merged))
     return unmerged.annotate(
-        decision=Subquery(_feedback().values("decision")),
+        decision=Subquery(visibility.feedback_on_match().values("decision")),
         standing=confidence(When(_judged(decision="rejected"), then=Value("rejected"))),
     )
 
@@ -47,9 +47,4 @@ def unexplained_problems(**where: object) -> QuerySet[Any]:
 
 
 def _judged(**how: str) -> Exists:
-    return Exists(_feedback().filter(**how))
-
-
-def _feedback() -> QuerySet[FeedbackRow]:
-    """On each match of the outer query, which holds only what the reader sees."""
-    return FeedbackRow.objects.filter(snapshot=OuterRef("snapshot"), issue=OuterRef("issue"))
+    return Exists(visibility.feedback_on_match().filter(**how))
