@@ -70,7 +70,7 @@ def test_five_reports_and_a_must_gather_give_the_workaround_and_verdict(corpus, 
     expect(binding).to_contain_text("3.9.9")
     operator = strong.filter(has_text="BZ-1935909")
     expect(operator.locator(".verdict")).to_contain_text("Should be fixed in this version")
-    expect(operator.locator(".verdict")).to_contain_text("Fixed in 4.8.2")
+    expect(operator).to_contain_text("Fixed in 4.8.2, so on 4.8.11")
     expect(operator).to_contain_text(re.compile(r"ledger-operator\.v1\.3\.0\.yaml:\d+"))
     expect(strong.filter(has_text="submariner-addon").locator(".verdict")).to_have_text("No fix recorded")
     expect(strong.filter(has_text="BZ-1610496")).to_contain_text("openshift_reconcile_sccs_reject_change")
