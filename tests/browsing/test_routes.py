@@ -15,6 +15,7 @@ from tests.snapshots.captures import CAPTURES, ISSUES
 from tests.snapshots.gathers import ERROR, tar
 from tests.support import samples
 from tests.ui.reading import Page, text_of
+from ui.templatetags.display import with_code
 
 HOSTILE = "<img src=x>&#?.log"
 WAITING = {"state": {"waiting": {"reason": "CrashLoopBackOff"}}, "restartCount": 7, "ready": False}
@@ -142,7 +143,8 @@ def test_bad_requests_and_missing_files_name_their_cause(viewer, snapshot):
         for route, query, status, cause in cases:
             for url in (f"/api/v1{base}/{route}", f"{base}/{route.replace('lines', 'file')}"):
                 response = viewer.get(url, query)
-                assert (response.status_code, cause in response.text) == (status, True), (url, query)
+                worded = cause if url.startswith("/api") else with_code(cause)
+                assert (response.status_code, worded in response.text) == (status, True), (url, query)
 
     refusals(
         snapshot,
