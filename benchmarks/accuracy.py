@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.baseline import distinct_lines
-from ingest.reports import read_reports
+from benchmarks.threads import exports
+from ingest.reports import read_reports, to_issue
 from ingest.snapshots.analysis import analyse
 from matcher.derive import derive
 from matcher.issues import Issue
@@ -70,6 +71,14 @@ def is_alarm(match: Match) -> bool:
     return match.confidence == "strong" and match.state != "recovered"
 
 
+def rightly_read(part: str) -> tuple[int, int, int]:
+    """Of the model-written threads: right workarounds, right fixed-in versions, and threads."""
+    read = [(thread, to_issue(thread.report)) for thread in exports(part)]
+    workarounds = sum(thread.is_answered_by(issue.workarounds) for thread, issue in read)
+    fixes = sum({fix.version for fix in issue.fixed_in} == set(thread.fixed_in) for thread, issue in read)
+    return workarounds, fixes, len(read)
+
+
 def main(shared: Path, work: Path) -> None:
     corpus = cases_in(shared / "corpus/faults.jsonl")
     sets = {f"corpus, {name}": cases for name, cases in {**split(corpus, "id"), "all": corpus}.items()}
@@ -83,8 +92,11 @@ def main(shared: Path, work: Path) -> None:
     for name, labels in split(cases_in(threads / "labels.jsonl"), "file").items():
         write_cases(labels, threads / "labels.jsonl")
         print(f"threads, {name}:", score(shared, "extraction", "--threads", threads).stdout)
+    for name in ("tuning", "held-out"):
+        workarounds, fixes, count = rightly_read(name)
+        print(f"model-written threads, {name}: of {count}, workaround right in {workarounds}, fixed-in in {fixes}")
 
-    print(score(shared, "haystack").stdout)
+    print(score(shared, "five").stdout, score(shared, "haystack").stdout, sep="")
     for label, faults in (("corpus", corpus), ("corpus and public", all_faults(shared))):
         for gather in healthy_gathers(shared):
             matches = matches_when_left_out(gather, shared, faults)
