@@ -86,7 +86,8 @@ def hosts(endpoint, redis_server, tmp_path):
             services.wait_for(lambda web=web: services.listens(httpx.URL(web.url).port))
         yield team, webs
         for name in team.processes:
-            team.kill(name) if name != "migrate" else None
+            if name != "migrate":
+                team.kill(name)
 
 
 def test_hosts_share_only_postgresql_redis_and_s3(hosts, tmp_path):

@@ -5,6 +5,7 @@ import re
 import shlex
 import signal
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import yaml
@@ -57,7 +58,9 @@ class Team:
         wait_for(lambda: listens(self.redis_port))
 
     def kill(self, name):
-        os.killpg(self.processes[name].pid, signal.SIGKILL)
+        """With its children, which may outlive it. It may have ended already."""
+        with suppress(ProcessLookupError):
+            os.killpg(self.processes[name].pid, signal.SIGKILL)
         self.processes[name].wait()
 
     def log(self, name):
