@@ -20,14 +20,14 @@ _SECRET_NAME = (
     r"|(?:api|access|secret|private|account|encryption|license|client)[_.-]?key(?:[_.-]?data)?"
     r"|\.dockerconfigjson|\.dockercfg|tls\.key)"
 )
-_IN_DOUBLE, _IN_SINGLE = r"""(?:[^"\\\n]|\\(?!\\*"))++""", r"[^'\n]++"
+_IN_DOUBLE, _IN_SINGLE = r"""(?>[^"\\\n]|\\(?!\\*"))++""", r"[^'\n]++"
 # A value goes on over indented lines if its quote closes on one of them.
 _QUOTED_VALUE = (
-    rf"""(?<="){_IN_DOUBLE}(?:(?:\n {_IN_DOUBLE}){{1,25}}+(?=\\*"))?"""
-    rf"|(?<='){_IN_SINGLE}(?:(?:\n {_IN_SINGLE}){{1,25}}+(?='))?"
-    r"""|(?<=%22)(?:(?!%22)[^\s"'&])++"""
+    rf"""(?<="){_IN_DOUBLE}(?:(?>\n {_IN_DOUBLE}){{1,25}}+(?=\\*"))?"""
+    rf"|(?<='){_IN_SINGLE}(?:(?>\n {_IN_SINGLE}){{1,25}}+(?='))?"
+    r"""|(?<=%22)(?>(?!%22)[^\s"'&])++"""
 )
-_BARE_VALUE = r"""(?:(?!%22|%26|&quot;)[^\s"'\\&])++"""
+_BARE_VALUE = r"""(?>(?!%22|%26|&quot;)[^\s"'\\&])++"""
 
 # Each pattern's `secret` group is removed wherever it occurs. To save time, it is tried only on text with its cue.
 _ALWAYS = [
@@ -37,7 +37,7 @@ _ALWAYS = [
         (
             "private",
             r"PRIVATE KEY(?: BLOCK)?-----(?P<secret>(?:\s|\\+[nr]|[\w-]++: [\w,-]++|[A-Za-z0-9+/=]{16,}+)*"
-            r"[A-Za-z0-9+/=]{16,}+(?:(?:\s|\\+[nr])++[A-Za-z0-9+/=]++(?=(?:\s|\\+[nr])*+-----END))?)",
+            r"[A-Za-z0-9+/=]{16,}+(?:(?>\s|\\+[nr])++[A-Za-z0-9+/=]++(?=(?>\s|\\+[nr])*+-----END))?)",
         ),
         ("@", r"://[^\s/:@\"']{0,200}+:(?P<secret>[^\s/\"']{1,300})@"),
         ("%40", r"(?i)%3A%2F%2F[^\s%]{0,200}+%3A(?P<secret>\S{1,300}?)%40"),
@@ -77,20 +77,20 @@ _SECRET_DATA = re.compile(
 )
 
 # A Secret as YAML inside a message, whose line breaks may be escaped.
-_BREAK = r"(?:\n|\\{1,8}n)"
+_BREAK = r"(?>\n|\\{1,8}n)"
 _SECRET_YAML = re.compile(
-    rf"{_BREAK}(?P<indent> *+)(?:data|stringData):(?P<secret>(?:{_BREAK}++(?P=indent) (?:(?!{_BREAK}).)*+)++)"
+    rf"{_BREAK}(?P<indent> *+)(?:data|stringData):(?P<secret>(?>{_BREAK}++(?P=indent) (?>(?!{_BREAK}).)*+)++)"
 )
 
 # A value is removed after one of these, unless it is plainly prose or a placeholder.
 _NAMED = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"{_SECRET_NAME}(?P<joint>{_QUOTE}?(?: ?[:=]|(?:%20|\+)?%3[AD]\+?)(?:[ \t]|%20)*+{_QUOTE}?)"
+        rf"{_SECRET_NAME}(?P<joint>{_QUOTE}?(?: ?[:=]|(?:%20|\+)?%3[AD]\+?)(?>[ \t]|%20)*+{_QUOTE}?)"
         rf"(?P<secret>{_QUOTED_VALUE}|{_BARE_VALUE})",
         rf"(?<![\w-])--[\w-]{{0,40}}{_SECRET_NAME}(?P<joint> +{_QUOTE}?)(?P<secret>{_QUOTED_VALUE}|{_BARE_VALUE})",
         # A container's environment variable, in YAML, JSON or Go's own printing.
-        rf"name{_QUOTE}?: ?{_QUOTE}?[\w.-]{{0,80}}{_SECRET_NAME}{_QUOTE}?,?(?:\s|\\n)*+{_QUOTE}?value"
+        rf"name{_QUOTE}?: ?{_QUOTE}?[\w.-]{{0,80}}{_SECRET_NAME}{_QUOTE}?,?(?>\s|\\n)*+{_QUOTE}?value"
         rf"(?P<joint>{_QUOTE}?: ?{_QUOTE}?)(?P<secret>{_QUOTED_VALUE}|{_BARE_VALUE})",
     )
 ]
@@ -99,9 +99,9 @@ _ENDS_AS_SECRET = re.compile(rf"{_SECRET_NAME}\Z", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"(?i)(?:true|false|null|nil|none|\*+|[|>]-?)[,.;)}]*$|[<{\[,-]|\$[({A-Z]|/\w+/|\w+://")
 _BASE64 = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{20,}+={0,2}")
 _WRAPPED_BASE64 = re.compile(
-    r"(?<![A-Za-z0-9+/])(?:[A-Za-z0-9+/]{64}(?:[A-Za-z0-9+/]{12})?\r?\n *+)++[A-Za-z0-9+/]*+={0,2}"
+    r"(?<![A-Za-z0-9+/])(?>[A-Za-z0-9+/]{64}(?:[A-Za-z0-9+/]{12})?\r?\n *+)++[A-Za-z0-9+/]*+={0,2}"
 )
-_URL_ENCODED = re.compile(r"(?<![\w.~+/-])(?:[\w.~+/-]*+%[0-9A-Fa-f]{2})++[\w.~+/-]*+")
+_URL_ENCODED = re.compile(r"(?<![\w.~+/-])(?>[\w.~+/-]*+%[0-9A-Fa-f]{2})++[\w.~+/-]*+")
 _USER_AND_PASSWORD = re.compile(r"[\w.@|+-]{2,100}:[!-~]{6,}\n?")
 
 

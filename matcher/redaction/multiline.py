@@ -18,7 +18,7 @@ FOLD_REACH = 2000
 """How much is read on either side of a fold."""
 
 _STAMP = (
-    rb"(?:(?:\d{4}-\d\d-\d\dT[\d:.]++(?:Z|[+-][\d:]++)|[A-Z][a-z]{2} [ \d]?\d [\d:.]{8,}+) "
+    rb"(?>(?:\d{4}-\d\d-\d\dT[\d:.]++(?:Z|[+-][\d:]++)|[A-Z][a-z]{2} [ \d]?\d [\d:.]{8,}+) "
     rb"(?:std(?:out|err) [FP] |(?P<writer>[\w.-]++ [\w.@()-]++\[\d++\]):(?: |$))?)?+"
 )
 _KEY = rb"""["']?(?P<key>[\w./-]{1,320}+)["']? ?:(?: ++|$)"""
@@ -27,12 +27,12 @@ MAY_BE_NESTED = re.compile(_STAMP + rb"(?:[ \t-]|%b)" % _KEY)
 
 _LINE = re.compile(rb"(?m)^%b(?P<indent>[ \t]*+)(?=.)(?P<dash>- ++)?(?:%b)?(?P<value>.*+)" % (_STAMP, _KEY))
 _ITEM = b"\n- apiVersion: "
-_CONTINUATION = re.compile(rb" ++(?:\\ )?+(?!- |%b)" % _KEY)
+_CONTINUATION = re.compile(rb" ++(?>\\ )?+(?!- |%b)" % _KEY)
 _OPENS = (b"", b"{", b"[")
 _HARMLESS = re.compile(rb"""(["']?)(?i:true|false|null|\{\}|\[\]|/\w+/[\w./-]+|\$\(\w+\)|)\1,?""")
 # YAML may fold a quoted key inside its marker.
 _MARKER = re.compile(rb"-----(BEGIN|END)[A-Z0-9\s\\]{1,200}?PRIVATE[\s\\]++KEY(?: BLOCK)?-----")
-_BODY = re.compile(rb"""(?<![A-Za-z0-9+/])(?:[A-Za-z0-9+/]{40,}+=*+|[A-Za-z0-9+/]++=++)(?:\\n|["',\s])*+$""")
+_BODY = re.compile(rb"""(?<![A-Za-z0-9+/])(?:[A-Za-z0-9+/]{40,}+=*+|[A-Za-z0-9+/]++=++)(?>\\n|["',\s])*+$""")
 
 
 def object_around(text: bytes, at: int) -> Span:

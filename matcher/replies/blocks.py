@@ -20,7 +20,7 @@ _FENCED = re.compile(r"^ {0,3}```[\w-]*[ \t]*\n(.*?)\n {0,3}```[ \t]*$", re.MULT
 _BLANK_LINES = re.compile(r"\n\s*\n")
 # Code goes on up to the next sentence or numbered step. A here-document may hold either.
 _UNFENCED = re.compile(
-    r"^((?: {4}|\t|(?:\$|oc|kubectl|sudo) )(?:<<(?s:.*)|.|\n(?![A-Z][a-z]*,? |\d{1,3}[.)] ))*+)", re.MULTILINE
+    r"^((?: {4}|\t|(?:\$|oc|kubectl|sudo) )(?><<(?s:.*)|.|\n(?![A-Z][a-z]*,? |\d{1,3}[.)] ))*+)", re.MULTILINE
 )
 
 

@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import shlex
 import socket
 import sys
 import threading
@@ -12,7 +13,7 @@ from tempfile import TemporaryDirectory
 from precedent import cli
 from tests.support.forks import FORKS
 
-LAUNCHER = """#!{python} -IS
+LAUNCHER = """
 import marshal, os, socket, sys
 with socket.socket(socket.AF_UNIX) as line:
     line.connect({address!r})
@@ -29,7 +30,9 @@ def quick_command():
         listener.bind(f"{folder}/socket")
         listener.listen()
         launcher = Path(folder, "precedent")
-        launcher.write_text(LAUNCHER.format(python=sys.executable, address=listener.getsockname()))
+        # Through sh, since a `#!` line cannot name a Python whose path has a space.
+        command = [sys.executable, "-IS", "-c", LAUNCHER.format(address=listener.getsockname())]
+        launcher.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
         launcher.chmod(0o700)
         threading.Thread(target=_accept, args=[listener], daemon=True).start()
         yield Path(folder)

@@ -14,7 +14,7 @@ _EMPTY = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "m
 # No branch can fail after it has read far, so the time is linear.
 _MARKUP = re.compile(
     r"<!--.*?(?:-->|\Z)|<[!?][^<>]*+>?|<(?P<unseen>script|style)\b.*?(?:</(?P=unseen)\s*>|\Z)"
-    r"""|<(?P<closes>/?)(?P<tag>[a-z][\w:-]*+)(?P<attributes>(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^<>])*+)>?""",
+    r"""|<(?P<closes>/?)(?P<tag>[a-z][\w:-]*+)(?P<attributes>(?>=\s*+"[^"]*+"|=\s*+'[^']*+'|[^<>])*+)>?""",
     re.DOTALL | re.IGNORECASE,
 )
 _ATTRIBUTE = re.compile(r"""([\w:-]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+)))?""")

@@ -12,7 +12,7 @@ from ingest.reports.syntax import DAMAGED, LONGEST_RECORD
 
 _ROOT = re.compile(
     r"(?:This XML file does not appear[^<]{0,200})?"  # a browser's own words, above the document
-    r"(?:\s|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+<(?P<name>[\w:-]++)(?P<attributes>[^>]*+)>",
+    r"(?>\s|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+<(?P<name>[\w:-]++)(?P<attributes>[^>]*+)>",
     re.DOTALL | re.IGNORECASE,
 )
 _CDATA = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))", re.DOTALL)

@@ -17,7 +17,7 @@ from ingest.unpacking.stream import Stream
 from matcher.documents import AlertFile, Document, ObjectFile
 
 SNIFF_BYTES = 1 << 16
-_YAML_OBJECT = re.compile(rb"\A(?: *+(?:#[^\n]*|---)?\n)*+ *(?:- )?(?:apiVersion|kind|items|metadata):")
+_YAML_OBJECT = re.compile(rb"\A(?> *+(?:#[^\n]*|---)?\n)*+ *(?:- )?(?:apiVersion|kind|items|metadata):")
 _JSON_KEY = re.compile(rb'"(?:apiVersion|kind|[Ii]tems|groups|alerts|alertname)"\s*:')
 
 

@@ -11,7 +11,7 @@ from matcher.text.times import rfc3339
 ACTIVE = ("firing", "pending")
 _NAME = re.compile(rb'"alertname"\s*:\s*"([^"\n]{1,200})"')
 _SERIES = re.compile(rb"^ALERTS\{(.{1,8192})\} ", re.MULTILINE)
-_LABEL = re.compile(r'\b(\w+)="((?:[^"\\]|\\.)*+)"')
+_LABEL = re.compile(r'\b(\w+)="((?>[^"\\]|\\.)*+)"')
 
 
 def find(document: Any, text: bytes, first_line: int = 1) -> list[Alert] | None:

@@ -4,7 +4,7 @@ import re
 
 NO_BREAK_SPACE = "\xa0".encode()
 # Blank lines, comments, the opening of a code fence, and the command after its prompt.
-LEAD = re.compile(rb"(?: *+(?:#.*|//.*|```\w*|.{0,100}[$#%>] (?:oc|kubectl) .*)?\n)++")
+LEAD = re.compile(rb"(?> *+(?:#.*|//.*|```\w*|.{0,100}[$#%>] (?:oc|kubectl) .*)?\n)++")
 
 
 def unpasted(text: bytes) -> bytes:

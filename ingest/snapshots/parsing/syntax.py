@@ -12,15 +12,15 @@ from ingest.unpacking.limits import GIB, Limits, in_units
 SALVAGE_ATTEMPTS = 6
 EXPANDS = "the YAML expands past the limit `alias_bytes`"
 _JSON_START = re.compile(rb"\s*[\[{]")
-_JSON_BOUNDARY = re.compile(rb"(?<=\})(?:[ \t]*+\n)++(?=\{)")
+_JSON_BOUNDARY = re.compile(rb"(?<=\})(?>[ \t]*+\n)++(?=\{)")
 _LAST_COMMA = re.compile(rb",(?=\s*+[\]}])")
 _ERROR_LINE = re.compile(r"at line (\d+)")
 # Troubleshoot's redactor writes this unquoted, where YAML takes it for an alias.
 _MASK = b"***HIDDEN***"
 _CONTROLS = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]|\xef\xbf[\xbe\xbf]")
-# `>` stands for the object's own indentation. A manifest that a string quotes is indented further.
-_MANAGED_FIELDS = rb"(\n>metadata:\n(?:>  (?!managedFields:).*\n)*+)>  managedFields:\n(?:>  [- ] .*\n)++(?=>  \w)"
-_OF_OBJECTS, _OF_ITEMS = (re.compile(_MANAGED_FIELDS.replace(b">", indent)) for indent in (b"", b"  "))
+# `~` stands for the object's own indentation. A manifest that a string quotes is indented further.
+_MANAGED_FIELDS = rb"(\n~metadata:\n(?>~  (?!managedFields:).*\n)*+)~  managedFields:\n(?>~  [- ] .*\n)++(?=~  \w)"
+_OF_OBJECTS, _OF_ITEMS = (re.compile(_MANAGED_FIELDS.replace(b"~", indent)) for indent in (b"", b"  "))
 
 
 class Parsed(NamedTuple):
