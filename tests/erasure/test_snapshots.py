@@ -18,7 +18,7 @@ from kb import backup, content, jobs
 from kb.erasure import database, snapshots
 from kb.erasure.records import list_erasures
 from kb.models import Content, Event, Job, SnapshotRow
-from kb.queries.snapshots import get_snapshot, list_snapshots
+from kb.queries.snapshots import Upload, get_snapshot, list_snapshots
 from tests.erasure import traces
 from tests.support import samples
 from tests.ui import site
@@ -89,9 +89,9 @@ def test_a_name_cannot_be_confirmed_from_the_log(work):
     snapshot = samples.upload(LOG)
     work()
     samples.reject(snapshot, site.ISSUE, "Another cause.")
-    pieces = Content.objects.filter(json__regex='^(."name":"operator.log|"Another cause)')
-    assert len(pieces) == 2
-    assert all(content.of(piece.owner, content.get(piece.ref)).ref != piece.ref for piece in pieces)
+    for start, kind in (('{"name":"operator.log', Upload.model_validate), ('"Another cause', str)):
+        piece = Content.objects.get(json__startswith=start)
+        assert content.ref_of(piece.owner, kind(content.get(piece.ref))) != piece.ref
 
 
 @pytest.mark.one_database
