@@ -111,6 +111,10 @@ def holding() -> Iterator[None]:
                 held.make_way_for(sql)
         return execute(sql, *arguments)
 
+    if connection.vendor == "postgresql":
+        # Statistics cannot follow tables that fill inside one transaction, so the planner would read them whole.
+        with connection.cursor() as cursor:
+            cursor.execute("SET LOCAL enable_seqscan = off")
     with setting(_held, tables), connection.execute_wrapper(write_first):
         yield
         for held in tables.values():
