@@ -76,17 +76,17 @@ def measure(export: Path) -> dict[str, float]:
     import precedent.celery  # noqa: F401 (prepares the settings, and keeps Celery off its default broker)
 
     django.setup()
-    from django.core.files.storage import default_storage
+    from django.core.files import File
     from django.core.management import call_command
 
+    from ingest.uploads import upload_reports
     from ingest.worker import runner
-    from kb import jobs
-    from kb.models import Job, ReportRow
+    from kb.models import ReportRow
 
     call_command("migrate", verbosity=0)
     idle, started, used = _peak_mib(), time.monotonic(), time.process_time()
     with export.open("rb") as file:
-        jobs.enqueue(Job.Kind.IMPORT, [default_storage.save("export", file)], actor="benchmark", name="export")
+        upload_reports(File(file), actor="benchmark")
     runner.run_next()
     return {
         "reports": ReportRow.objects.count(),

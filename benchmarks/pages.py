@@ -1,9 +1,11 @@
 """The part of `benchmarks.load` that asks for every page and REST route, and counts the queries of each."""
 
 import re
-import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from statistics import median
+from timeit import repeat
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 from uuid import uuid4
@@ -63,10 +65,10 @@ def measure() -> dict[str, Cost]:
         query = next((query for ending, query in QUERIES.items() if re.search(ending, path)), {})
         # The first answer fills the caches, and tells a page from an action.
         if (status := client.get(url := f"{path}?{urlencode(query)}").status_code) == 200 or status >= 500:
+            seconds = median(repeat(partial(client.get, url), "gc.enable()", number=1, repeat=3))
             with CaptureQueriesContext(connection) as queries:
-                start = time.perf_counter()
                 client.get(url)
-                costs[route] = Cost(status, len(queries), 1000 * (time.perf_counter() - start))
+            costs[route] = Cost(status, len(queries), 1000 * seconds)
     return costs
 
 
