@@ -1,11 +1,13 @@
 """A known issue: how to recognise it, what to do about it and which versions fix it."""
 
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from matcher.model import Model
 from matcher.signatures import Signature
+from matcher.versions import Version
 
 Key = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$", max_length=200)]
 Basis = Literal["errata", "fix_version", "comment", "target"]
@@ -80,3 +82,15 @@ class Issue(IssueBrief):
 
     def brief(self) -> IssueBrief:
         return IssueBrief(**{name: getattr(self, name) for name in IssueBrief.model_fields})
+
+
+def fix_faults(fixes: Iterable[Fix]) -> Iterator[tuple[int, str]]:
+    """Each fault with its fix's position."""
+    streams = set()
+    for position, fix in enumerate(fixes):
+        if (version := Version.parse(fix.version)) is None:
+            yield position, f"{fix.version!r} is not a version such as 4.14.12 or 4.14.z."
+        elif version.stream in streams:
+            yield position, f"{fix.version} is a second fix in its stream. Give only the earliest."
+        else:
+            streams.add(version.stream)

@@ -68,8 +68,7 @@ def _collected(files: Files, members: Callable[[], Iterable[Member]]) -> Files:
                 if stream.damage or len(data) > LARGEST_FILE:
                     files.losses.add(path, stream.damage or f"it is over {LARGEST_FILE // MIB} MiB")
                 else:
-                    encoding = text.encoding_of(head := data[: text.SNIFF_BYTES]) or "utf-8"
-                    files.texts[wanted[1]] = b"".join(text.decode([data], encoding, head)).decode()
+                    files.texts[wanted[1]] = text.decoded(data)
     except (Unreadable, LimitExceeded) as cause:
         files.losses.add("", cause)
     return files

@@ -8,12 +8,11 @@ from typing import Literal, TypeVar
 from pydantic import ValidationError
 
 from ingest.packs.located import Located, YamlError
-from ingest.unpacking.text import SNIFF_BYTES, decode, encoding_of
+from ingest.unpacking.text import decoded
 from matcher.examples import located_faults
-from matcher.issues import Fix, Issue
+from matcher.issues import Fix, Issue, fix_faults
 from matcher.model import Model
 from matcher.signatures import KEYWORDS, Signature
-from matcher.versions import Version
 
 M = TypeVar("M", bound=Model)
 MOST_FAULTS = 20
@@ -37,12 +36,12 @@ class Pack(Model):
 
 
 def is_pack(data: bytes) -> bool:
-    return bool(_MARKER.search(_decode(data[:8192])) or _MARKER.search(data[-200:].decode(errors="replace")))
+    return bool(_MARKER.search(decoded(data[:8192])) or _MARKER.search(data[-200:].decode(errors="replace")))
 
 
 def read_pack(data: bytes, source: str) -> list[Issue]:
     """Raises PackError unless it is well formed. `check_pack` also runs its examples."""
-    pack, located = _load(Pack, _decode(data), source)
+    pack, located = _load(Pack, decoded(data), source)
     if faults := [_fault(source, located, path, fault) for path, fault in _clashes(pack)]:
         raise PackError(faults)
     return [issue.model_copy(update={"source": source, "fixed_in": _without_v(issue)}) for issue in pack.issues]
@@ -50,7 +49,7 @@ def read_pack(data: bytes, source: str) -> list[Issue]:
 
 def check_pack(data: bytes, source: str) -> list[Issue]:
     """Raises PackError with every fault."""
-    pack, located = _load(Pack, _decode(data), source)
+    pack, located = _load(Pack, decoded(data), source)
     found = list(_clashes(pack))
     for number, issue in enumerate(pack.issues):
         for path, fault in located_faults(issue.signature) if issue.signature else ():
@@ -81,11 +80,6 @@ def signature_faults(text: str) -> list[tuple[int, str]]:
     return sorted((located.line_of(path), fault) for path, fault in found)[:MOST_FAULTS]
 
 
-def _decode(data: bytes) -> str:
-    head = data[:SNIFF_BYTES]
-    return b"".join(decode([data], encoding_of(head) or "utf-8", head)).decode()
-
-
 def _load(model: type[M], text: str, source: str) -> tuple[M, Located]:
     try:
         located = Located(text)
@@ -109,15 +103,8 @@ def _clashes(pack: Pack) -> Iterator[tuple[tuple[str | int, ...], str]]:
         if issue.key in keys:
             yield ("issues", number, "key"), f"{issue.key} is in the pack twice"
         keys.add(issue.key)
-        streams = set()
-        for position, fix in enumerate(issue.fixed_in):
-            path = "issues", number, "fixed_in", position
-            if (version := Version.parse(fix.version)) is None:
-                yield path, f"{fix.version!r} is not a version such as 4.14.12"
-            elif version.stream in streams:
-                yield path, f"{fix.version} is a second fix in its stream; give only the earliest"
-            else:
-                streams.add(version.stream)
+        for position, fault in fix_faults(issue.fixed_in):
+            yield ("issues", number, "fixed_in", position), fault
 
 
 def _without_v(issue: Issue) -> list[Fix]:

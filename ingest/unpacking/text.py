@@ -45,6 +45,12 @@ def decode(blocks: Iterable[bytes], encoding: str, head: bytes) -> Iterator[byte
     return clean(blocks)
 
 
+def decoded(data: bytes) -> str:
+    """For a small file that is known to be text."""
+    head = data[:SNIFF_BYTES]
+    return b"".join(decode([data], encoding_of(head) or "utf-8", head)).decode()
+
+
 def clean(blocks: Iterable[bytes]) -> Iterator[bytes]:
     """Make valid, plain text of what is mostly UTF-8 already."""
     for block in whole_lines(blocks, MIB):

@@ -6,10 +6,9 @@ from typing import Any
 
 from matcher.examples import storable
 from matcher.families.resemblance import ALIKE, overlap, words_of
-from matcher.issues import Fix, Issue, Workaround
+from matcher.issues import Fix, Issue, Workaround, fix_faults
 from matcher.model import Model
 from matcher.signatures import Signature
-from matcher.versions import Version
 
 MAX_TITLE = 500
 MAX_NAME = 200
@@ -57,14 +56,8 @@ def field_faults(edit: IssueEdit) -> Iterator[tuple[str, str]]:
             yield name, f"A {name} has at most {longest:,} characters."
     if any(not workaround.text.strip() for workaround in edit.workarounds or []):
         yield "workarounds", "A workaround cannot be empty."
-    streams = set()
-    for fix in edit.fixed_in or []:
-        if (version := Version.parse(fix.version)) is None:
-            yield "fixed_in", f"{fix.version!r} is not a version such as 4.14.12 or 4.14.z."
-        elif version.stream in streams:
-            yield "fixed_in", f"{fix.version} is a second fix in its stream. Give only the earliest."
-        else:
-            streams.add(version.stream)
+    for _, fault in fix_faults(edit.fixed_in or []):
+        yield "fixed_in", fault
 
 
 def key_fault(key: str) -> str:
