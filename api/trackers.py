@@ -11,7 +11,7 @@ from api import http, paging
 from api.access import Admins
 from api.paging import Page
 from ingest import syncing
-from kb.queries.trackers import MINUTES_IN_A_WEEK, TrackerRecord, TrackerSettings, get_tracker, list_trackers
+from kb.queries.trackers import Minutes, Query, TrackerRecord, TrackerSettings, Url, get_tracker, list_trackers
 from kb.trackers import remove
 from matcher.model import Model
 
@@ -20,10 +20,10 @@ class TrackerPatch(Model):
     """What is left out or null stays as it is."""
 
     kind: str | None = None
-    url: str | None = Field(None, max_length=500)
-    query: str | None = Field(None, max_length=4000)
+    url: Url | None = None
+    query: Query | None = None
     token_variable: str | None = Field(None, description="Empty for no token.")
-    interval_minutes: int | None = Field(None, ge=5, le=MINUTES_IN_A_WEEK)
+    interval_minutes: Minutes | None = None
     paused: bool | None = None
 
 

@@ -61,8 +61,8 @@ def _create(claims: Claims, role: Role | None) -> User:
 
 def _role_of(claims: Claims) -> Role | None:
     given = set(_values(claims, settings.OIDC.role_claim))
-    roles = {role for role, value in settings.OIDC.roles if value in given}
-    return next((role for role in reversed(Role) if role in (roles or [settings.OIDC.default_role])), None)
+    roles: list[str] = [role for role, value in settings.OIDC.roles if value in given] or [settings.OIDC.default_role]
+    return next((role for role in reversed(Role) if role in roles), None)
 
 
 def _follow_role(user: User, role: Role | None) -> None:

@@ -1,7 +1,7 @@
 """Trackers, as an admin sets and sees them."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
 from django.utils import timezone
@@ -12,15 +12,18 @@ from kb.models import Job, Tracker
 from matcher.model import Model
 
 MINUTES_IN_A_WEEK = 7 * 24 * 60
+Url = Annotated[str, Field(max_length=500)]
+Query = Annotated[str, Field(max_length=4000)]
+Minutes = Annotated[int, Field(ge=5, le=MINUTES_IN_A_WEEK)]
 TrackerStatus = Literal["queued", "running", "waiting", "failing", "paused", "idle"]
 
 
 class TrackerSettings(Model):
     kind: str = Field(description="bugzilla, jira-cloud, jira-data-center or github.")
-    url: str = Field(max_length=500, description="The address of its front page.")
-    query: str = Field(max_length=4000)
+    url: Url = Field(description="The address of its front page.")
+    query: Query
     token_variable: str = Field("", description="The name of an environment variable that starts PRECEDENT_TRACKER_.")
-    interval_minutes: int = Field(60, ge=5, le=MINUTES_IN_A_WEEK)
+    interval_minutes: Minutes = 60
     paused: bool = False
 
 
